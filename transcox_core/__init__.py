@@ -1,0 +1,1 @@
+"""Trans-Cox: survival models for a small cohort that borrow from a large one."""

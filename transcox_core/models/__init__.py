@@ -1,0 +1,1 @@
+"""Fitters behind one interface, and the source summary."""

@@ -1,0 +1,1 @@
+"""Arrays only: risk-set sums, likelihoods and the solver."""

@@ -1,0 +1,1 @@
+"""Cohorts with a known truth, and studies on them."""
