@@ -1,0 +1,142 @@
+"""One column of a table, seen as numbers or as levels. Text is worked on once per distinct value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from transcox_core.data.spelling import as_text, decimal_marks, level_key, means_missing, parse_number
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column's distinct values. `codes` gives each row's position among them, or -1 if it is missing."""
+
+    codes: np.ndarray
+    texts: list[str]
+    keys: list[str]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def spread(self, per_level: Iterable[Any], missing: Any) -> np.ndarray:
+        """One value per row, from one per level."""
+        return np.array([*per_level, missing])[self.codes]
+
+    def subset(self, rows: np.ndarray) -> Levels:
+        chosen = replace(self, codes=self.codes[rows])
+        present = np.flatnonzero(chosen.counts)
+        codes = chosen.spread(np.cumsum(chosen.counts > 0) - 1, -1)
+        return Levels(codes, [self.texts[i] for i in present], [self.keys[i] for i in present])
+
+
+class Cells:
+    """A column whose missing values are recognised, and whose spellings of one level are joined."""
+
+    def __init__(self, values: np.ndarray | Levels) -> None:
+        self._values = values
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Cells:
+        if column.dtype.kind not in "fiub":
+            return cls(_find_levels(column))
+        if isinstance(column.dtype, np.dtype):
+            return cls(np.asarray(column.values, dtype=float))
+        return cls(column.to_numpy(dtype=float, na_value=np.nan))
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self._values, Levels)
+
+    @cached_property
+    def levels(self) -> Levels:
+        if isinstance(self._values, Levels):
+            return self._values
+        codes, distinct = pd.factorize(self._values)
+        texts = [as_text(value) for value in distinct.tolist()]
+        return Levels(codes, texts, texts)
+
+    @cached_property
+    def level_numbers(self) -> np.ndarray:
+        """The number that each level spells, NaN for words and for '1,475' where nothing says what it is."""
+        texts = self.levels.texts
+        marks = decimal_marks(texts)
+        mark = "," if marks == {","} else "."
+        return np.array(
+            [None if "," in text and len(marks) != 1 else parse_number(text, mark) for text in texts],
+            dtype=float,
+        )
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """Each row's number; NaN where it is missing or a word."""
+        if isinstance(self._values, Levels):
+            return self._values.spread(self.level_numbers, np.nan)
+        return self._values
+
+    @property
+    def missing(self) -> np.ndarray:
+        return self._values.codes < 0 if isinstance(self._values, Levels) else np.isnan(self._values)
+
+    @property
+    def words(self) -> np.ndarray:
+        """The rows that hold something other than a number."""
+        return np.isnan(self.numbers) & ~self.missing
+
+    def text_at(self, position: int) -> str:
+        if isinstance(self._values, Levels):
+            return self._values.texts[self._values.codes[position]]
+        return as_text(self._values[position])
+
+    def among(self, values: Iterable[object]) -> np.ndarray:
+        """The rows that hold one of these values, however it is spelled."""
+        keys = {level_key(value) for value in values}
+        if isinstance(self._values, Levels):
+            return self._values.spread((key in keys for key in self._values.keys), False)
+        keys |= {number for word, number in (("true", "1"), ("false", "0")) if word in keys}
+        return np.isin(self._values, np.array([parse_number(key, ".") for key in keys], dtype=float))
+
+    def without(self, missing_codes: Iterable[object]) -> Cells:
+        """The column with these values counted as missing."""
+        if not missing_codes:
+            return self
+        coded = self.among(missing_codes)
+        if isinstance(self._values, Levels):
+            blanked = replace(self._values, codes=np.where(coded, -1, self._values.codes))
+            return Cells(blanked.subset(np.arange(len(coded))))
+        return Cells(np.where(coded, np.nan, self._values))
+
+    def subset(self, rows: np.ndarray) -> Cells:
+        return Cells(self._values.subset(rows) if isinstance(self._values, Levels) else self._values[rows])
+
+
+def _find_levels(column: pd.Series) -> Levels:
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:  # Cells that hold lists or records
+        codes, distinct = pd.factorize(column.astype(str))
+    texts = [as_text(value) for value in distinct]
+    keys = [level_key(text) for text in texts]
+    # A dash is a level beside "+", and an empty cell everywhere else.
+    dash_is_missing = not any("+" in key or key.startswith("pos") for key in keys)
+    counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+    spelling: dict[str, str] = {}
+    for i in sorted(range(len(texts)), key=lambda i: (-counts[i], texts[i])):
+        if not (means_missing(keys[i]) or (dash_is_missing and keys[i] == "-")):
+            spelling.setdefault(keys[i], texts[i])
+    position = {key: i for i, key in enumerate(spelling)}
+    joined = np.array([*(position.get(key, -1) for key in keys), -1])[codes]
+    return Levels(joined, list(spelling.values()), list(spelling))
+
+
+def row_name(table: pd.DataFrame, position: int) -> str:
+    """A row as its owner finds it: by the spreadsheet's count if it came from a file, else by its index."""
+    label = table.index[position]
+    first_row = table.attrs.get("first_row")
+    return f"row {label + first_row}" if first_row and isinstance(label, int | np.integer) else f"row {label}"
