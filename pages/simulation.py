@@ -1,0 +1,3 @@
+from transcox_app.navigation import open_page
+
+open_page("Simulation")
