@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.units import conversion
 from ..numerics.curves import aalen_johansen, kaplan_meier, number_at_risk
 from .text import chart_text, format_number
 
@@ -70,9 +71,6 @@ def series_style(position: int, label: str) -> Style:
     return Style(label, colours[position % 7], dashes[position % 5], markers[position % 4])
 
 
-_PER_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12.0, "years": 1.0}
-
-
 @dataclass(frozen=True)
 class TimeAxis:
     """How the data's times are shown: divided by `scale`, in `unit`."""
@@ -83,9 +81,8 @@ class TimeAxis:
     @classmethod
     def of(cls, time_unit: str | None, last_time: float) -> "TimeAxis":
         """Years where the unit is known, unless follow-up is too short for years to read well."""
-        if time_unit is None or last_time < 2 * _PER_YEAR[time_unit]:
-            return cls(time_unit)
-        return cls("years", _PER_YEAR[time_unit])
+        year = conversion("years", time_unit)
+        return cls(time_unit) if time_unit is None or last_time < 2 * year else cls("years", year)
 
     @property
     def title(self) -> str:
