@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Flags, Floats
-from .risk_sets import RiskSets
+from transcox_core.numerics.arrays import Flags, Floats
+from transcox_core.numerics.risk_sets import RiskSets
 
 
 class StepCurve(NamedTuple):

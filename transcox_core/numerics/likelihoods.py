@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
-from .risk_sets import RiskSets
-from .solver import HUGE_PENALTY, Evaluation, Loss
+from transcox_core.numerics.arrays import Floats
+from transcox_core.numerics.risk_sets import RiskSets
+from transcox_core.numerics.solver import HUGE_PENALTY, Evaluation, Loss
 
 
 class CohortSums:
@@ -41,6 +41,12 @@ class PartialLikelihood(CohortSums):
     def hazards(self, coefficients: Floats) -> Floats:
         """Breslow's hazard in each cell, for a patient at x = 0."""
         return self.risk.events / self.risk.at_risk(np.exp(coefficients @ self.x))
+
+    def exposure(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """Each cell's risk-weighted exposure, and the mean covariates (cells × terms) of those exposed."""
+        weights = np.exp(coefficients @ self.x)
+        totals = self.risk.at_risk(weights)
+        return totals, (self.risk.at_risk(self.x * weights) / totals).T
 
     def _weigh(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         scores = coefficients @ self.x
@@ -118,22 +124,3 @@ class TransferLikelihood(CohortSums):
             return Evaluation(point, float(value), np.concatenate((gradient, drift_gradient)), hessian)
 
         return evaluate
-
-
-class PiecewiseLikelihood(CohortSums):
-    """The full likelihood in (β, each cell's log hazard), the hazard being level within a cell."""
-
-    def __call__(self, point: Floats) -> Evaluation:
-        terms = len(self.x)
-        coefficients, log_hazards = point[:terms], point[terms:]
-        weights, hazards = np.exp(coefficients @ self.x), np.exp(log_hazards)
-        expected = hazards * self.risk.at_risk(weights)
-        value = expected.sum() - self.risk.events @ log_hazards - self.event_total @ coefficients
-        gradient, curvature, moments = self.derivatives(weights, hazards)
-        hessian = np.diag(np.concatenate((np.zeros(terms), expected)))
-        hessian[:terms, :terms] = curvature
-        hessian[:terms, terms:] = moments * hazards
-        hessian[terms:, :terms] = hessian[:terms, terms:].T
-        return Evaluation(
-            point, float(value), np.concatenate((gradient, expected - self.risk.events)), hessian
-        )

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Flags, Floats, Indices
+from transcox_core.numerics.arrays import Flags, Floats, Indices
 
 
 class RiskSets:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats
+from transcox_core.numerics.arrays import Flags, Floats
 
 
 class Standardized(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
+from transcox_core.numerics.arrays import Floats
 
 MAX_STEPS = 200
 MAX_HALVINGS = 60

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Flags, Floats
-from .likelihoods import PartialLikelihood
-from .risk_sets import RiskSets
-from .solver import minimize
+from transcox_core.numerics.arrays import Flags, Floats
+from transcox_core.numerics.likelihoods import PartialLikelihood
+from transcox_core.numerics.risk_sets import RiskSets
+from transcox_core.numerics.solver import minimize
 
 # Above this share of a risk set failing together, Breslow's method overstates survival by about 0.005.
 COARSE_TIE_SHARE = 0.025
@@ -41,11 +41,10 @@ class Timeline:
         progress = by_events * np.concatenate(([0.0], passed, [1.0])) + (1 - by_events) * times / end
         edges = np.interp(np.linspace(0, 1, cells + 1), progress, times)
         edges[-1] = end
-        if self.intervals is None:
+        if self.intervals is None and not is_on_lattice(events, len(self.event_times)):
             return edges
-        if len(self.intervals) <= cells + 1:
-            return self.intervals
-        return np.unique(self.intervals[np.searchsorted(self.intervals, edges)])
+        marks = times if self.intervals is None else self.intervals
+        return marks if len(marks) <= cells + 1 else np.unique(marks[np.searchsorted(marks, edges)])
 
     @property
     def shareable_follow_up(self) -> float:
@@ -58,11 +57,11 @@ class Timeline:
         return (self.follow_up + self.time[self.time < self.follow_up].max(initial=0.0)) / 2
 
 
-def read_timeline(time: Floats, event: Flags, x: Floats) -> Timeline:
-    """Read positive-or-zero times, given standardised covariates `x`."""
+def read_timeline(time: Floats, event: Flags, x: Floats, as_recorded: bool = False) -> Timeline:
+    """Read a cohort's times, given its standardised covariates. `as_recorded` leaves every tie to Breslow."""
     follow_up = float(time.max())
     event_times, counts = np.unique(time[event], return_counts=True)
-    if _is_coarse(time, event_times, counts):
+    if not as_recorded and _is_coarse(time, event_times, counts):
         if time.min() == 0:
             # Zeros among coarse times mean completed units: 0 is the first year, 1 the second.
             unit = np.diff(np.unique(time)).min()
@@ -70,11 +69,16 @@ def read_timeline(time: Floats, event: Flags, x: Floats) -> Timeline:
         intervals = _intervals(time, event_times)
         exits = _expected_exits(intervals, time, event, x)
         return Timeline(exits, event, follow_up, event_times, counts.astype(float), intervals)
-    if event_times[0] == 0:
+    if not as_recorded and event_times[0] == 0:
         # An event needs some time at risk before it.
         instant = time[time > 0].min() / 2
         time, event_times = np.maximum(time, instant), np.maximum(event_times, instant)
     return Timeline(time, event, follow_up, event_times, counts.astype(float), None)
+
+
+def is_on_lattice(events: float, distinct_times: int) -> bool:
+    """Whether event times are shared so widely (whole months, say) that cells should end on them."""
+    return events >= SMALLEST_GROUP * distinct_times
 
 
 def _is_coarse(time: Floats, event_times: Floats, counts: np.ndarray) -> bool:

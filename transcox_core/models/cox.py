@@ -1,0 +1,168 @@
+"""The plain Cox models that Trans-Cox is compared with."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from transcox_core.data.cohort import Cohort
+from transcox_core.data.encoding import Patients
+from transcox_core.data.errors import InputError, quoted
+from transcox_core.models.alignment import Lender, align
+from transcox_core.models.base import Fitter, coefficient_table
+from transcox_core.models.study import Study
+from transcox_core.numerics.arrays import Flags, Floats
+from transcox_core.numerics.cox import CoxFit, fit_cox
+from transcox_core.numerics.hazards import Z_95, HazardModel
+
+
+class ProportionalHazardsFitter(Fitter):
+    """A model with one coefficient for each term. A term that it could not estimate has NaN."""
+
+    hazards_: HazardModel
+    errors_: Floats
+
+    @property
+    def params_(self) -> pd.Series:
+        return self.summary["coef"]
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        coefficients = np.where(np.isnan(self.errors_), np.nan, self.hazards_.coefficients)
+        reach = Z_95 * self.errors_
+        return coefficient_table(
+            self.encoding_.terms, coefficients, self.errors_, coefficients - reach, coefficients + reach
+        )
+
+    def survival(self, x: Floats, times: Floats) -> Floats:
+        return self.hazards_.survival(x, np.asarray(times, dtype=float))
+
+
+class CoxFitter(ProportionalHazardsFitter):
+    """Cox on the target alone: Breslow's fit, or the grouped-time one where times are coarse.
+
+    `as_recorded` keeps Breslow's method for coarse times too. `strict=False` is for resampling: where an
+    estimate is infinite or undefined it gives the limiting predictions, as R does, instead of refusing.
+    """
+
+    fit_: CoxFit
+
+    def __init__(self, strict: bool = True, as_recorded: bool = False) -> None:
+        self.strict, self.as_recorded = strict, as_recorded
+
+    def _fit(self, study: Study) -> None:
+        self._estimate(study.target.time, study.target.event, study.target.x)
+
+    def _estimate(self, time: Floats, event: Flags, x: Floats, second_stratum: Flags | None = None) -> None:
+        events, terms = int(event.sum()), int((x != x[0]).any(axis=0).sum())
+        if self.strict and events <= terms:
+            raise InputError(f"A Cox model cannot be estimated from {events} events with {terms} terms.")
+        self.fit_ = fit = fit_cox(time, event, x, second_stratum, as_recorded=self.as_recorded)
+        if self.strict and fit.unbounded.any():
+            raise InputError(
+                f"A Cox model cannot be estimated: there is no finite coefficient for {self._labels(fit.unbounded)}. "
+                "A level has no events, a value separates the events, or terms repeat each other."
+            )
+        self.hazards_, self.log_likelihood_ = fit.model, fit.log_likelihood
+        self.errors_ = np.where(
+            fit.constant | fit.unbounded, np.nan, np.sqrt(np.abs(fit.covariance.diagonal()))
+        )
+
+    def survival(self, x: Floats, times: Floats) -> Floats:
+        if (
+            self.strict
+            and (unseen := self.fit_.constant & ~np.isclose(x, self.hazards_.centre).all(axis=0)).any()
+        ):
+            raise InputError(
+                f"This Cox model cannot be estimated for {self._labels(unseen)}: its cohort has no such patient."
+            )
+        return super().survival(x, times)
+
+    def survival_interval(self, x: Floats, times: Floats) -> tuple[Floats, Floats]:
+        self.survival(x, times[:1])
+        return self.fit_.survival_interval(x, times)
+
+    def predict_survival_interval(
+        self, patients: Patients, times: ArrayLike | None = None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        x, horizons, columns = self._read_request(patients, times)
+        lower, upper = self.survival_interval(x, horizons)
+        return pd.DataFrame(lower, horizons, columns), pd.DataFrame(upper, horizons, columns)
+
+    def _labels(self, terms: Flags) -> str:
+        return quoted(np.array(self.encoding_.term_labels)[terms])
+
+
+class PooledCoxFitter(CoxFitter):
+    """One Cox model of the target's and the sources' rows together."""
+
+    def _fit(self, study: Study) -> None:
+        self._estimate(*_stacked(study))
+
+
+class StratifiedCoxFitter(CoxFitter):
+    """Coefficients from all rows, with a baseline for the target and another for the sources."""
+
+    def _fit(self, study: Study) -> None:
+        time, event, x = _stacked(study)
+        self._estimate(time, event, x, np.arange(len(time)) >= len(study.target))
+
+
+class SourceCoxFitter(ProportionalHazardsFitter):
+    """A source's own model, unchanged: the one at position `source`. It ignores terms that it lacks."""
+
+    def __init__(self, source: int = 0) -> None:
+        self.source = source
+
+    def _fit(self, study: Study) -> None:
+        lender = _lender(study, self.source)
+        effects, terms = lender.effects, len(lender.local)
+        self.hazards_ = effects.model() or HazardModel(
+            effects.coefficients, np.zeros(terms), np.ones(1), np.zeros(1)
+        )
+        self.errors_ = np.where(lender.local, np.nan, np.sqrt(effects.covariance.diagonal()))
+        self.source_follow_up_ = effects.baseline and effects.baseline.follow_up
+
+    def survival(self, x: Floats, times: Floats) -> Floats:
+        if self.source_follow_up_ is None:
+            raise InputError("The source has no baseline, so it cannot give a risk alone.")
+        if np.max(times) > self.source_follow_up_ * (1 + 1e-9):
+            raise InputError(f"The source's follow-up ends at {self.source_follow_up_:g}, before this time.")
+        return super().survival(x, times)
+
+
+class RecalibratedCoxFitter(ProportionalHazardsFitter):
+    """A source's risk score, with its slope and the baseline estimated in the target."""
+
+    def __init__(self, source: int = 0) -> None:
+        self.source = source
+
+    def _fit(self, study: Study) -> None:
+        lender, target = _lender(study, self.source), study.target
+        borrowed = lender.effects.coefficients
+        fit = fit_cox(target.time, target.event, (target.x @ borrowed)[:, None])
+        if fit.unbounded.any():
+            raise InputError("The source's model cannot be recalibrated: the target has too few events.")
+        self.slope_ = float(fit.model.coefficients[0])
+        self.hazards_ = replace(fit.model, coefficients=self.slope_ * borrowed, centre=target.x.mean(axis=0))
+        variance = fit.covariance[0, 0] * borrowed**2 + self.slope_**2 * lender.effects.covariance.diagonal()
+        self.errors_ = np.where(lender.local, np.nan, np.sqrt(variance))
+
+
+def _lender(study: Study, position: int) -> Lender:
+    if position >= len(study.sources):
+        raise InputError("This model needs a source that records this outcome.")
+    source = study.sources[position]
+    return align(source, source.effects, study.target)
+
+
+def _stacked(study: Study) -> tuple[Floats, Flags, Floats]:
+    if not study.source_cohorts:
+        raise InputError("This model needs the source's rows, and there is only a summary.")
+    cohorts: list[Cohort] = [study.target, *study.source_cohorts]
+    x = np.vstack([cohort.x for cohort in cohorts])
+    if (lacking := np.isnan(x).any(axis=0)).any():
+        names = quoted(np.array(study.target.encoding.term_labels)[lacking])
+        raise InputError(f"This model needs every covariate in both cohorts, and the source lacks {names}.")
+    return np.concatenate([c.time for c in cohorts]), np.concatenate([c.event for c in cohorts]), x
