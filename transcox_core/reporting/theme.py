@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.units import conversion
-from ..numerics.curves import aalen_johansen, kaplan_meier, number_at_risk
-from .text import chart_text, format_number
+from transcox_core.data.units import conversion
+from transcox_core.numerics.curves import aalen_johansen, kaplan_meier, number_at_risk
+from transcox_core.reporting.text import chart_text, format_number
 
 MOST_POINTS = 400
 GREY = "#808a94"
