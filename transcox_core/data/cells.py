@@ -80,7 +80,7 @@ class Cells:
             return self._values.spread(self.level_numbers, np.nan)
         return self._values
 
-    @property
+    @cached_property
     def missing(self) -> np.ndarray:
         return self._values.codes < 0 if isinstance(self._values, Levels) else np.isnan(self._values)
 
@@ -88,6 +88,12 @@ class Cells:
     def words(self) -> np.ndarray:
         """The rows that hold something other than a number."""
         return np.isnan(self.numbers) & ~self.missing
+
+    @property
+    def is_constant(self) -> bool:
+        if isinstance(self._values, Levels):
+            return len(self._values.texts) <= 1
+        return not np.fmin.reduce(self._values) < np.fmax.reduce(self._values)
 
     def text_at(self, position: int) -> str:
         if isinstance(self._values, Levels):

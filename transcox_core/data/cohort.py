@@ -90,7 +90,7 @@ class Cohort:
             return text
         return f"{text}; competing: {', '.join(self.outcome.competing_values)} ({self.competing.sum():,})"
 
-    def subset(self, rows: np.ndarray) -> Cohort:
+    def subset(self, rows: np.ndarray | slice) -> Cohort:
         """These patients, by position or by mask. Repeats are allowed. `flow` stays that of the whole."""
         return replace(
             self,

@@ -10,17 +10,25 @@ class InputError(ValueError):
 class Question(InputError):
     """Input with no safe reading. `argument` names the keyword that settles it.
 
-    `problem` is the message without the keyword, for interfaces that ask in their own way.
-    `example` is an answer of the right shape, and `column` the column in doubt.
+    `problem` is the message without the keyword, for interfaces that ask in their own way. `example` is an
+    answer of the right shape, `column` the column in doubt, and `also` further keywords that are needed.
     """
 
-    def __init__(self, problem: str, argument: str = "", example: object = None, column: str = "") -> None:
-        answer = "..." if example is None else repr(example)
-        super().__init__(f"{problem} Settle it with {argument}={answer}." if argument else problem)
+    def __init__(
+        self,
+        problem: str,
+        argument: str = "",
+        example: object = None,
+        column: str = "",
+        also: tuple[str, ...] = (),
+    ) -> None:
+        answers = [f"{argument}={'...' if example is None else repr(example)}", *(f"{a}=..." for a in also)]
+        super().__init__(f"{problem} Settle it with {' and '.join(answers)}." if argument else problem)
         self.problem = problem
         self.argument = argument
         self.example = example
         self.column = column
+        self.also = also
 
 
 class DataWarning(UserWarning):

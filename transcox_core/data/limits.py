@@ -1,9 +1,21 @@
 """The largest input accepted. Anything larger is refused before it is loaded."""
 
+from transcox_core.data.errors import InputError
+
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
-MAX_WORKBOOK_CELLS = 10_000_000
+MAX_WORKBOOK_CELLS = 20_000_000
 MAX_TERMS = 200
+
+
+def check_shape(rows: int, columns: int, owner: str, most_cells: int = MAX_CELLS) -> None:
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, most_cells, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"There are {count:,} {what} in {owner}, and the limit is {limit:,}.")

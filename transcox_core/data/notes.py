@@ -1,0 +1,124 @@
+"""What the user should know about the cohorts before trusting a fit."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from transcox_core.data.cohort import Cohort
+from transcox_core.data.errors import quoted
+from transcox_core.data.records import Records
+from transcox_core.data.screening import holders, is_identifier_name
+from transcox_core.data.spelling import as_text
+
+_USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)} | {-1, 998}
+
+
+def cohort_notes(cohort: Cohort, owner: str) -> Iterator[str]:
+    """Rows left out, and values that look like codes for 'unknown'."""
+    flow = cohort.flow
+    if lost := [(reason, n) for reason, n in flow.left_out if not reason.startswith("outside the filter")]:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in lost)
+        yield f"{sum(n for _, n in lost):,} of the {flow.read:,} rows of {owner} were left out ({reasons})."
+    if cohort.outcome.hides_other_deaths:
+        yield (
+            f"In {owner}, deaths from other causes count as censored, "
+            "so risks are as if no other cause of death existed."
+        )
+    names, numbers = _numbers(cohort)
+    for name, value, others in _isolated_values([*names, "follow-up"], np.vstack([numbers, cohort.time])):
+        yield (
+            f"In {owner}, {quoted([name])} holds {value:g}, far from its other values ({others}). "
+            "If that is a code for unknown, mark it as missing."
+        )
+
+
+def _numbers(cohort: Cohort) -> tuple[list[str], np.ndarray]:
+    """The raw numbers, a row for each covariate that has them."""
+    columns = {
+        covariate.name: cohort.raw.get(
+            covariate.name, cohort.x[:, cohort.encoding.slices[covariate.name].start]
+        )
+        if not covariate.levels
+        else cohort.raw[covariate.name]
+        for covariate in cohort.encoding.covariates
+        if not covariate.levels or covariate.name in cohort.raw
+    }
+    return list(columns), np.array(list(columns.values())).reshape(len(columns), len(cohort))
+
+
+def _isolated_values(names: list[str], numbers: np.ndarray) -> Iterator[tuple[str, float, str]]:
+    low, high = numbers.min(axis=1, keepdims=True), numbers.max(axis=1, keepdims=True)
+    next_low = np.where(numbers > low, numbers, high).min(axis=1)
+    next_high = np.where(numbers < high, numbers, low).max(axis=1)
+    ends = np.column_stack([low, next_low, next_high, high]).tolist()
+    for name, (least, second, last_but_one, most) in zip(names, ends, strict=True):
+        for value, start, end in ((most, least, last_but_one), (least, second, most)):
+            gap, width = max(value - end, start - value), end - start
+            is_code = value in _USUAL_CODES
+            negative_code = is_code and value < 0 <= start and name != "follow-up" and value != -end
+            if width > 0 and (gap > (1 if is_code else 5) * width or negative_code):
+                yield name, value, f"{start:g} to {end:g}"
+
+
+def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str]:
+    """Covariates that seem to be on another scale in the source."""
+    step = slice(None, None, 1 + len(source) // 2_000)
+    here, there = (dict(zip(*_numbers(cohort), strict=True)) for cohort in (target, source.subset(step)))
+    names = [name for name in here if name in there and not np.isnan(there[name][0])]
+    if not names:
+        return
+    ordered = [np.sort([numbers[name] for name in names], axis=1) for numbers in (here, there)]
+    ranges = [rows[:, [int(q * (rows.shape[1] - 1) + 0.5) for q in (0.1, 0.9)]].tolist() for rows in ordered]
+    for name, (low, high), (other_low, other_high) in zip(names, *ranges, strict=True):
+        narrow, wide = sorted([high - low, other_high - other_low])
+        if narrow > 0 and (wide > 5 * narrow or low >= other_high or other_low >= high):
+            yield (
+                f"'{name}' may be on another scale in {owner}: most of its values lie between {other_low:.4g} "
+                f"and {other_high:.4g}, and the target's between {low:.4g} and {high:.4g}. "
+                "Check its unit and coding."
+            )
+
+
+def coverage_notes(target: Cohort, lent: Sequence[dict[str, tuple[str, ...]]]) -> Iterator[str]:
+    """What only one side can tell. `lent` maps each source's covariates to their levels."""
+    varies = (target.x != target.x[0]).any(axis=0).tolist()
+    for covariate in target.encoding.covariates:
+        name, held = covariate.name, [own[covariate.name] for own in lent if covariate.name in own]
+        if not any(varies[target.encoding.slices[name]]):
+            value = as_text(target.subset(np.arange(1)).values[name].iloc[0])
+            effect = "comes from the source alone" if held else "cannot be estimated"
+            yield f"'{name}' is constant in the target (always {value}), so its effect {effect}."
+        elif lent and not held:
+            yield f"No source has '{name}', so its effect is estimated from the target alone."
+        elif covariate.levels and held:
+            there = {level for levels in held for level in levels}
+            here = set(target.levels_of(name).unique())
+            if local := sorted(here - there):
+                yield f"In '{name}', only the target has {quoted(local)}, so that effect is estimated locally."
+            if borrowed := sorted(there - here):
+                yield f"In '{name}', only the source has {quoted(borrowed)}, so that effect is borrowed."
+
+
+def identifier_notes(cohorts: Sequence[Records]) -> Iterator[str]:
+    """The same identifier twice in one table, or in two."""
+    for records in cohorts:
+        for column in filter(is_identifier_name, records.columns):
+            cells = records.cells(column)
+            values = cells.levels.codes if cells.is_text else cells.numbers
+            _, first, counts = np.unique(values[~cells.missing], return_index=True, return_counts=True)
+            if counts.sum() / 4 < len(counts) < counts.sum():  # With fewer it names centres, not patients.
+                repeated = np.flatnonzero(~cells.missing)[first[counts > 1]]
+                yield (
+                    f"In {records.owner}, {len(repeated):,} identifiers in '{column}' appear more than once "
+                    f"({quoted(map(cells.text_at, repeated[:3]))}). Each patient should have one row."
+                )
+    for column in filter(is_identifier_name, cohorts[0].columns):
+        for (one, own), (other, its) in combinations(holders(column, cohorts), 2):
+            fewer, more = sorted([one.cells(own), other.cells(its)], key=lambda cells: len(cells.missing))
+            if shared := sorted(more.subset(more.among(fewer.levels.texts)).levels.texts):
+                yield (
+                    f"{len(shared):,} identifiers in '{column}' are in both {one.owner} and {other.owner} "
+                    f"({quoted(shared[:3])}). If those are the same patients, remove them from one: "
+                    "counted twice, they make the source look better than it is."
+                )

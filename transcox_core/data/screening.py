@@ -1,0 +1,168 @@
+"""Which columns are covariates when the user does not say."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from transcox_core.data.cells import Cells
+from transcox_core.data.dates import looks_like_date
+from transcox_core.data.names import name_words
+from transcox_core.data.records import Records
+
+COSTLY_SHARE = 0.2
+IDENTIFIER = "an identifier"
+_MOST_LEVELS = 50
+_ENOUGH_ROWS = 30
+
+_PERSON = (
+    r"(pat|patient|patienten|subj|subject|case|record|study|sample|hospital|nhs|participant|person|fall)"
+)
+_IDENTIFIER = re.compile(
+    rf"\b(id|pid|uid|uuid|mrn|ssn|identifier|usubjid|barcode)\b|^{_PERSON} ?(id|no|nr|num|number|nummer|code|key)$"
+    r"|^(patient|subject|case|participant)$"
+)
+_ROW_NUMBER = re.compile(r"^(unnamed \d+|index|row|row ?(names?|number|no)|no|nr|obs|)$")
+_DATE = re.compile(r"\b(dob|dt|birthday)\b|(?<!candi)(?<!up)date\b|^date|datum\b")
+_FREE_TEXT = re.compile(
+    r"\b(notes?|comments?|remarks?|surname|initials|address)\b|^((first|last|patient) ?)?name$"
+)
+_OUTCOME = re.compile(
+    r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv\w*|deaths?|died|dead|deceased|vital|alive|events?"
+    r"|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome|follow ?up|fu|mortality|cod|last contact)\b"
+    r"|^(d|r|fu|rfs|os|pfs|dfs|e|s|obs)?(time|status|stat)( ?(days|weeks|months|years|\d))?$"
+    r"|^(days|weeks|months|years|duration|cause)$|^(time|days|months|years) to last"
+)
+_BEFORE_BASELINE = re.compile(r"\b(prior|previous|history|baseline|family|score)\b")
+
+
+def is_identifier_name(name: Hashable) -> bool:
+    return _IDENTIFIER.search(name_words(name)) is not None
+
+
+def is_date_column(name: Hashable, cells: Cells) -> bool:
+    if not cells.is_text:
+        return _DATE.search(name_words(name)) is not None
+    texts = cells.levels.texts[:20]
+    return sum(map(looks_like_date, texts)) > len(texts) / 2
+
+
+def holders(name: Hashable, cohorts: Sequence[Records]) -> list[tuple[Records, Hashable]]:
+    """The cohorts that have any value for one of the target's columns, each with its own name for it."""
+    columns = [(records, records.column_for(name)) for records in cohorts]
+    return [
+        (records, column)
+        for records, column in columns
+        if column is not None and not records.cells(column).missing.all()
+    ]
+
+
+def holds_numbers(columns: Sequence[Cells]) -> bool:
+    """Whether these are numbers, if with a few stray words, and not categories such as 1, 2, 3a and 3b."""
+    texts = [cells for cells in columns if cells.is_text]
+    if not texts:
+        return True
+    words = sum(np.count_nonzero(cells.words) for cells in texts)
+    present = sum(np.count_nonzero(~cells.missing) for cells in columns)
+    spelled = {key for cells in texts for key in cells.levels.keys if re.fullmatch(r"[-+]?[\d.,]+", key)}
+    if words <= max(0.05 * present, present > 4) or any(re.fullmatch(r"-?\d+,\d{3}", key) for key in spelled):
+        return True
+    return len(spelled) > 15 and words < present / 2
+
+
+def reason_to_skip(name: Hashable, cohorts: Sequence[Records]) -> str | None:
+    """Why a column of the first cohort, the target, is no default covariate; None if it is one."""
+    held = holders(name, cohorts)
+    if not held or held[0][0] is not cohorts[0]:
+        return "empty"
+    if any(column in records.outcome_columns for records, column in held):
+        return "another record of the outcome"
+    columns = [records.cells(column) for records, column in held]
+    return (
+        _reason_in_name(name)
+        or _reason_in_values(name, columns)
+        or ("another record of the outcome" if all(_restates_outcome(*pair) for pair in held) else None)
+        or _cost(held)
+    )
+
+
+def _reason_in_name(name: Hashable) -> str | None:
+    words = name_words(name)
+    if _IDENTIFIER.search(words) or _ROW_NUMBER.search(words):
+        return IDENTIFIER
+    if _DATE.search(words):
+        return "a date"
+    if _FREE_TEXT.search(words):
+        return "free text"
+    return (
+        "another record of the outcome"
+        if _OUTCOME.search(words) and not _BEFORE_BASELINE.search(words)
+        else None
+    )
+
+
+def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
+    if any(cells.is_text and is_date_column(name, cells) for cells in columns):
+        return "a date"
+    if holds_numbers(columns):
+        if any(_counts_rows(cells.numbers) for cells in columns):
+            return IDENTIFIER
+    else:
+        for cells in columns:
+            levels = len(cells.levels.texts) if cells.is_text else 0
+            if levels > _MOST_LEVELS or levels > max(10, np.count_nonzero(~cells.missing) / 2):
+                return f"an identifier or free text ({levels:,} different values)"
+    first = int(columns[0].missing.argmin())
+    only = [columns[0].text_at(first)]
+    if not columns[0].is_constant:
+        return None
+    if all(cells.is_constant and cells.among(only).any() for cells in columns):
+        return "the same for every patient"
+    marks_cohort = len(columns) > 1 and not any(cells.among(only).any() for cells in columns[1:])
+    few_values = all(len(cells.levels.texts) <= _MOST_LEVELS for cells in columns)
+    return "it only tells the cohorts apart" if marks_cohort and few_values else None
+
+
+def _counts_rows(numbers: np.ndarray) -> bool:
+    """Whole numbers that are all different and nearly consecutive."""
+    if len(numbers) < _ENOUGH_ROWS or not len(numbers) - 1 <= numbers.max() - numbers.min() <= 2 * len(
+        numbers
+    ):
+        return False
+    return bool((numbers == np.round(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
+
+
+def _restates_outcome(records: Records, column: Hashable) -> bool:
+    """Whether the column all but gives away the event or the time. A few thousand rows show it."""
+    if len(records.rows) < _ENOUGH_ROWS:
+        return False
+    step = slice(None, None, 1 + len(records.rows) // 2_000)
+    cells, event, time = records.cells(column), records.event[step], records.time[step]
+    numbers = cells.numbers[step]
+    if abs(correlation(numbers, time)) > 0.97:
+        return True
+    if not cells.is_text and not (numbers[:_ENOUGH_ROWS] % 1 == 0).any():
+        return False
+    codes = cells.levels.codes[step] + 1 if cells.is_text else np.unique(numbers, return_inverse=True)[1]
+    events, patients = np.bincount(codes, weights=event), np.bincount(codes)
+    rarer = min(events.sum(), len(event) - events.sum())
+    return len(patients) <= 12 and rarer >= 5 and np.minimum(events, patients - events).sum() <= 0.05 * rarer
+
+
+def correlation(a: np.ndarray, b: np.ndarray) -> float:
+    finite = np.abs(a) < 1e100
+    if not finite.all():
+        a, b = a[finite], b[finite]
+    if len(a) < _ENOUGH_ROWS:
+        return 0.0
+    a, b = a - a.mean(), b - b.mean()
+    spread = np.sqrt((a @ a) * (b @ b))
+    return float(a @ b / spread) if spread else 0.0
+
+
+def _cost(held: list[tuple[Records, Hashable]]) -> str | None:
+    for records, column in held:
+        missing = np.count_nonzero(records.cells(column).missing)
+        if missing > COSTLY_SHARE * len(records.rows):
+            return f"missing for {missing:,} of {len(records.rows):,} patients in {records.owner}"
+    return None
