@@ -4,11 +4,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import quoted
 from transcox_core.evaluation.cohort_comparison import Characteristic, CohortComparison
+from transcox_core.evaluation.source_check import SourceCheck
 from transcox_core.numerics.arrays import Floats
 from transcox_core.reporting.text import MISSING, format_number, format_p, format_percent
-from transcox_core.reporting.theme import TimeAxis, add_numbers_at_risk, kaplan_meier_line, survival_figure
+from transcox_core.reporting.theme import (
+    TimeAxis,
+    add_numbers_at_risk,
+    kaplan_meier_line,
+    model_line,
+    survival_figure,
+)
 
 
 def comparison_sentence(comparison: CohortComparison) -> str:
@@ -76,4 +84,15 @@ def cohort_curves(comparison: CohortComparison) -> go.Figure:
             kaplan_meier_line(cohort.time, cohort.event, axis, model, name, risk, cohort.competing)
         )
     add_numbers_at_risk(figure, {"your cohort": target.time, "source": source.time}, axis)
+    return figure
+
+
+def source_check_figure(check: SourceCheck, target: Cohort) -> go.Figure:
+    """The source's prediction for the target's patients, over their Kaplan–Meier curve."""
+    axis = TimeAxis.of(target.time_unit, target.time.max())
+    figure = survival_figure(axis, f"Free of {target.outcome.name}", height=360)
+    figure.add_trace(kaplan_meier_line(target.time, target.event, axis))
+    name = "Predicted for your patients by the source"
+    figure.add_trace(model_line("source", axis.shown(check.times), check.survival, name))
+    add_numbers_at_risk(figure, {"your cohort": target.time}, axis)
     return figure
