@@ -12,7 +12,7 @@ from transcox_core.data.covariates import count_levels, describe, with_levels
 from transcox_core.data.encoding import Covariate, Encoding
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.limits import MAX_TERMS
-from transcox_core.data.names import find_column, require_column
+from transcox_core.data.names import base_name, find_column, require_column
 from transcox_core.data.options import Recipe, as_list, is_listed, setting_for
 from transcox_core.data.records import Records
 from transcox_core.data.screening import holders, reason_to_skip
@@ -63,9 +63,10 @@ def screen_columns(
     def reason(column: Hashable) -> str | None:
         if column in lent:
             return "left out on request" if is_listed(recipe.ignore_source_covariates, column) else None
-        if (lenders or len(cohorts) > 1) and not holders(column, cohorts[1:]):
+        name = base_name(column) if len(cohorts) > 1 and isinstance(column, str) else column
+        if (lenders or len(cohorts) > 1) and not holders(name, cohorts[1:]):
             return NOT_IN_SOURCE
-        return reason_to_skip(require_column(target.columns, column, target.owner), cohorts)
+        return reason_to_skip(require_column(target.columns, name, target.owner), cohorts)
 
     return {column: reason(column) for column in target.columns if column not in target.outcome_columns}
 

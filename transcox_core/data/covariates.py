@@ -41,9 +41,10 @@ def describe(
         categorical = not holds_numbers(columns) or any(is_yes_no(cells) for cells in columns)
     if log and categorical:
         raise InputError(f"'{name}' cannot be both a logarithm and a set of categories.")
+    stored = held[0][0].table.attrs.get("labels", {}).get(name, "")
     covariate = Covariate(
         name,
-        setting_for(recipe.labels, name) or (name if first.label == first.name else first.label),
+        setting_for(recipe.labels, name) or (stored if first.label == first.name else first.label),
         setting_for(recipe.units, name) or first.unit,
         _LEARN_LEVELS if categorical else (),
         log,
@@ -61,7 +62,7 @@ def describe(
     for records, column in held:
         cells = records.cells(column)
         if cells.is_text and not is_yes_no(cells) and (not categorical or (bands and holds_numbers([cells]))):
-            records.refuse_words(column, could_be_levels=not lent and not bands)
+            records.refuse_words(column, could_be_levels=not (lent or bands or log))
     return covariate
 
 
@@ -121,7 +122,7 @@ def with_levels(
             raise Question(
                 f"'{covariate.name}' has no level in common: {cohorts[0][0]} has {quoted(_ordered(own[0]))}, "
                 f"and {owner} has {quoted(_ordered(levels))}. Match the levels, or leave the covariate out.",
-                "bands" if len(own[0]) > 15 else "merge_levels",
+                "bands" if max(len(own[0]), len(levels)) > 15 else "merge_levels",
                 column=covariate.name,
             )
     union = _ordered([level for levels in own for level in levels])

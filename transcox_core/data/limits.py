@@ -3,11 +3,11 @@
 from transcox_core.data.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
-MAX_UNPACKED_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
-MAX_WORKBOOK_CELLS = 20_000_000
+MAX_WORKBOOK_CELLS = 10_000_000
 MAX_TERMS = 200
 
 
@@ -19,3 +19,11 @@ def check_shape(rows: int, columns: int, owner: str, most_cells: int = MAX_CELLS
     ):
         if count > limit:
             raise InputError(f"There are {count:,} {what} in {owner}, and the limit is {limit:,}.")
+
+
+def check_unpacked(size: int, owner: str, limit: int = MAX_UNPACKED_BYTES) -> None:
+    if size > limit:
+        raise InputError(
+            f"Unpacking {owner} would take {size / 1e6:,.0f} MB or more, and the limit is "
+            f"{limit / 1e6:,.0f} MB. Save the table as CSV."
+        )

@@ -20,6 +20,15 @@ def name_words(name: object) -> str:
     return _WORD_BREAK.sub(" ", str(name)).strip().casefold()
 
 
+def repeated_name(name: str, position: int) -> str:
+    """The name given to each of several columns that have one heading."""
+    return f"{name} (column {position})"
+
+
+def base_name(name: object) -> str:
+    return re.sub(r" \(column \d+\)$", "", str(name))
+
+
 def find_column(columns: Iterable[Hashable], name: object) -> Hashable | None:
     """The column with this name, or else the only one that differs just in case and spacing."""
     columns = list(columns)
@@ -27,6 +36,7 @@ def find_column(columns: Iterable[Hashable], name: object) -> Hashable | None:
     if not matches:
         key = name_key(name)
         matches = [column for column in columns if name_key(column) == key]
+        matches = matches or [column for column in columns if name_key(base_name(column)) == key]
     if len(matches) > 1:
         raise InputError(f"More than one column is named '{name}'. Rename or remove all but one.")
     return matches[0] if matches else None

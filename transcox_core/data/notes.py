@@ -74,8 +74,8 @@ def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str
         narrow, wide = sorted([high - low, other_high - other_low])
         if narrow > 0 and (wide > 5 * narrow or low >= other_high or other_low >= high):
             yield (
-                f"'{name}' may be on another scale in {owner}: most of its values lie between {other_low:.4g} "
-                f"and {other_high:.4g}, and the target's between {low:.4g} and {high:.4g}. "
+                f"'{name}' may be on another scale in {owner}: most of its values lie between "
+                f"{other_low:.4g} and {other_high:.4g}, and the target's between {low:.4g} and {high:.4g}. "
                 "Check its unit and coding."
             )
 
@@ -95,7 +95,7 @@ def coverage_notes(target: Cohort, lent: Sequence[dict[str, tuple[str, ...]]]) -
             there = {level for levels in held for level in levels}
             here = set(target.levels_of(name).unique())
             if local := sorted(here - there):
-                yield f"In '{name}', only the target has {quoted(local)}, so that effect is estimated locally."
+                yield f"In '{name}', only the target has {quoted(local)}, so that is estimated locally."
             if borrowed := sorted(there - here):
                 yield f"In '{name}', only the source has {quoted(borrowed)}, so that effect is borrowed."
 
@@ -107,7 +107,7 @@ def identifier_notes(cohorts: Sequence[Records]) -> Iterator[str]:
             cells = records.cells(column)
             values = cells.levels.codes if cells.is_text else cells.numbers
             _, first, counts = np.unique(values[~cells.missing], return_index=True, return_counts=True)
-            if counts.sum() / 4 < len(counts) < counts.sum():  # With fewer it names centres, not patients.
+            if counts.sum() / 4 < len(counts) < counts.sum():  # Fewer would name centres.
                 repeated = np.flatnonzero(~cells.missing)[first[counts > 1]]
                 yield (
                     f"In {records.owner}, {len(repeated):,} identifiers in '{column}' appear more than once "

@@ -60,7 +60,7 @@ _READING, _RECIPE = ([option.name for option in fields(group)] for group in (Rea
 
 
 def sort_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any], Recipe]:
-    """Keywords sorted into the target's reading, the sources' reading (those named source_...), and the recipe."""
+    """Keywords sorted into the target's reading, the sources' (those named source_...), and the recipe."""
     given = {name: value for name, value in options.items() if value is not None}
     target = {name: given.pop(name) for name in _READING if name in given}
     source = {name: given.pop(f"source_{name}") for name in _READING if f"source_{name}" in given}

@@ -79,7 +79,9 @@ class Records:
         """One of the table's own columns, for the rows kept."""
         if column not in self._cells:
             name = next((key for key, own in self._renamed.items() if own == column), column)
-            codes = as_list(setting_for(self._missing_codes, name))
+            codes = [
+                code for key in {name, column} for code in as_list(setting_for(self._missing_codes, key))
+            ]
             cells = Cells.of(self.table[column]).without(codes)
             self._cells[column] = cells if len(self.rows) == len(self.table) else cells.subset(self.rows)
         return self._cells[column]
@@ -156,7 +158,7 @@ class Records:
         raise Question(problem, self.prefix + argument)
 
     def _inherit(self, reading: Reading, other: Reading, outcome: Outcome) -> Reading:
-        """Codes carry over only under the same column name: 0 is 'dead' in one file and 'alive' in the next."""
+        """Codes carry over only under one column name: 0 is 'dead' in one file, 'alive' in another."""
         if reading.event_value is not None or other.event_value is None:
             return reading
         cells = self.cells(self.event_column)

@@ -19,17 +19,20 @@ _PERSON = (
     r"(pat|patient|patienten|subj|subject|case|record|study|sample|hospital|nhs|participant|person|fall)"
 )
 _IDENTIFIER = re.compile(
-    rf"\b(id|pid|uid|uuid|mrn|ssn|identifier|usubjid|barcode)\b|^{_PERSON} ?(id|no|nr|num|number|nummer|code|key)$"
+    rf"\b(id|pid|uid|uuid|mrn|ssn|identifier|usubjid|barcode)\b"
+    rf"|^{_PERSON} ?(id|no|nr|num|number|nummer|code|key)$"
     r"|^(patient|subject|case|participant)$"
 )
 _ROW_NUMBER = re.compile(r"^(unnamed \d+|index|row|row ?(names?|number|no)|no|nr|obs|)$")
 _DATE = re.compile(r"\b(dob|dt|birthday)\b|(?<!candi)(?<!up)date\b|^date|datum\b")
 _FREE_TEXT = re.compile(
-    r"\b(notes?|comments?|remarks?|surname|initials|address)\b|^((first|last|patient) ?)?name$"
+    r"\b(notes?|comments?|remarks?|surname|initials|address)\b"
+    r"|^((first|last|patient) ?)?name$"
 )
 _OUTCOME = re.compile(
-    r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv\w*|deaths?|died|dead|deceased|vital|alive|events?"
-    r"|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome|follow ?up|fu|mortality|cod|last contact)\b"
+    r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv\w*|deaths?|died|dead|deceased|vital"
+    r"|alive|events?|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome"
+    r"|follow ?up|fu|mortality|cod|last contact)\b"
     r"|^(d|r|fu|rfs|os|pfs|dfs|e|s|obs)?(time|status|stat)( ?(days|weeks|months|years|\d))?$"
     r"|^(days|weeks|months|years|duration|cause)$|^(time|days|months|years) to last"
 )
@@ -62,12 +65,19 @@ def holds_numbers(columns: Sequence[Cells]) -> bool:
     texts = [cells for cells in columns if cells.is_text]
     if not texts:
         return True
+    if any(np.count_nonzero(c.words) > np.count_nonzero(~c.missing) / 2 and not _grouped(c) for c in texts):
+        return False
     words = sum(np.count_nonzero(cells.words) for cells in texts)
     present = sum(np.count_nonzero(~cells.missing) for cells in columns)
     spelled = {key for cells in texts for key in cells.levels.keys if re.fullmatch(r"[-+]?[\d.,]+", key)}
-    if words <= max(0.05 * present, present > 4) or any(re.fullmatch(r"-?\d+,\d{3}", key) for key in spelled):
+    if words <= max(0.05 * present, present > 4) or any(map(_grouped, texts)):
         return True
     return len(spelled) > 15 and words < present / 2
+
+
+def _grouped(cells: Cells) -> bool:
+    """Whether it holds numbers such as '1,475', which wait for their decimal mark."""
+    return any(re.fullmatch(r"-?\d+,\d{3}", key) for key in cells.levels.keys)
 
 
 def reason_to_skip(name: Hashable, cohorts: Sequence[Records]) -> str | None:

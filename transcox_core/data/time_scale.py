@@ -22,7 +22,7 @@ class TimeScale:
         )
 
     def clearly_differs(self, other: "TimeScale") -> bool:
-        """Another unit stretches both measures alike. Shorter follow-up or sicker patients change just one."""
+        """Another unit stretches both measures alike. Shorter follow-up or sicker patients change one."""
         short, long = sorted([self, other], key=lambda scale: scale.longest)
         follow_up, pace = long.longest / short.longest, long.per_event / short.per_event
         return (follow_up > 2 and pace > 5) or (follow_up > 10 and pace > 2) or follow_up > 25

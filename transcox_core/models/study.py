@@ -62,6 +62,7 @@ def prepare_study(
     split: tuple[str, Any] | None = None,
     source_options: Sequence[Mapping[str, Any]] = (),
     outcome_name: str | None = None,
+    hides_other_deaths: bool | None = None,
     warn: bool = True,
     **options: Any,
 ) -> Study:
@@ -70,6 +71,7 @@ def prepare_study(
     `options` are the fields of `Reading` (for the target), the same with `source_` before them (for every
     source), and those of `Recipe`. `source_options` holds one dict of `Reading` fields for each source.
     `split=(column, values)` takes the rows with those values as target and the rest as the first source.
+    `hides_other_deaths` says that patients who died of other causes are among the censored.
     Each of the study's notes is also a `DataWarning`, unless `warn` is off.
     """
     options |= {"duration_col": duration_col, "event_col": event_col, "event_value": event_value}
@@ -89,6 +91,8 @@ def prepare_study(
     cohort, *source_cohorts = (_in_unit(cohort, unit) for cohort in aligned.cohorts)
     if outcome_name:
         cohort = replace(cohort, outcome=replace(cohort.outcome, name=outcome_name))
+    if hides_other_deaths is not None:
+        cohort = replace(cohort, outcome=replace(cohort.outcome, hides_other_deaths=hides_other_deaths))
     for rows, read in zip(source_cohorts, records[1:], strict=True):
         _refuse_duplicates(duplicate_groups(rows.x, rows.encoding), read.owner)
     fitted, converted = map(summarize_cohort, source_cohorts), (summary.in_unit(unit) for summary in lent)
@@ -205,6 +209,13 @@ def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator
         yield from cohort_notes(cohort, read.owner)
         if cohort is not target:
             yield from comparison_notes(target, cohort, read.owner)
+    longest = target.time.max()
+    for source in study.sources:
+        if (baseline := source.effects.baseline) and not 1 / 10 < baseline.follow_up / longest < 10:
+            yield (
+                f"Follow-up reaches {longest:.4g} in the target and, in the same unit, "
+                f"{baseline.follow_up:.4g} in '{source.name}'. Check the time unit of each."
+            )
     yield from coverage_notes(target, lent)
     yield from identifier_notes(records)
     if aligned.skipped:

@@ -1,0 +1,124 @@
+"""Delimited text, as any spreadsheet or statistics program saves it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import chardet
+import pandas as pd
+
+from transcox_core.data.errors import InputError, Question
+from transcox_core.data.grid import SAMPLE_ROWS, find_header, name_columns, recognise_numbers, sample_texts
+from transcox_core.data.limits import check_shape
+from transcox_core.data.spelling import decimal_marks
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_DELIMITERS = "\t;,| "
+_SAMPLE_CHARACTERS = 2_000_000
+# The commonest words for a missing value, so that large numeric columns never pass through text.
+_MISSING = ["", " ", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "Unknown", "unknown", "Blank(s)"]
+_THOUSANDS = {mark: re.compile(rf"-?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
+
+
+def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="replace")
+    lines = stream.readlines(_SAMPLE_CHARACTERS)[: 2 * SAMPLE_ROWS]
+    if encoding is None or re.match(
+        r'\s*(<[?!]|<html|<table|\{\s*["\\]|\[\s*\{|%PDF)', "".join(lines[:3]), re.I
+    ):
+        raise InputError(f"There is no table in {owner}. Save it as CSV, or as an Excel workbook.")
+
+    delimiter = _find_delimiter(lines, owner)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    raw, ends = zip(*((row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)), strict=True)
+    rows = sample_texts(raw)
+    position = find_header(rows, owner)
+    header, body = rows[position], [row for row in rows[position + 1 :] if any(row)]
+    header[0] = header[0].removeprefix("# ").strip()
+    if all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
+        header.insert(0, "")  # R writes no name above its row names.
+    width = max(len(row) for row in [header, *body])
+    check_shape((data.count(b"\n") or data.count(b"\r")) - ends[position], width, owner)
+
+    decimal = decimal or _find_decimal(body, delimiter, owner)
+    stream.seek(0)
+    for _ in range(ends[position]):
+        stream.readline()
+    table = _parse(stream, delimiter, decimal or ".", width, owner, position + 2)
+    overflow = table.iloc[:, len(header) :].notna().any(axis=1)
+    if overflow.any():
+        raise _too_many_cells(int(overflow.to_numpy().argmax()) + position + 2, owner)
+    table = recognise_numbers(name_columns(table, header), decimal)
+    table.attrs["first_row"] = position + 2
+    return table
+
+
+def _find_delimiter(lines: list[str], owner: str) -> str:
+    """The delimiter that cuts the most rows into the same number of cells."""
+
+    def fit(delimiter: str) -> tuple[float, int]:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        widths = Counter(len(row) for row in rows if any(row))
+        width = max(widths, key=lambda width: (width > 1, widths[width]), default=1)
+        return (widths[width] if width > 1 else 0, width)
+
+    fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS}
+    rows = sum(bool(line.strip()) for line in lines)
+    best = max(count for delimiter, (count, _) in fits.items() if delimiter != " ")
+    if not best and fits[" "][0] < max(2, 0.9 * rows):
+        raise InputError(
+            f"There is no table in {owner}: no commas, semicolons or tabs divide it into columns."
+        )
+    # Decimal commas also cut every row alike, so a comma is preferred only to a space.
+    return next(delimiter for delimiter, (count, _) in fits.items() if count and count >= 0.6 * best)
+
+
+def _find_decimal(body: list[list[str]], delimiter: str, owner: str) -> str | None:
+    marks = decimal_marks({text for row in body for text in row})
+    if marks:
+        return marks.pop() if len(marks) == 1 else None
+    for column in zip(*(row for row in body if len(row) == len(body[0])), strict=True):
+        has_whole_numbers = any(text.isdigit() for text in column)
+        if delimiter == "," and has_whole_numbers and any(map(_THOUSANDS[","].fullmatch, column)):
+            return "."
+        text = next(filter(_THOUSANDS["."].fullmatch, column), None)
+        if text and delimiter != "," and (has_whole_numbers or delimiter == ";"):
+            problem = f"In {owner}, '{text}' may mean {text.replace('.', '')}."
+            raise Question(f"{problem} Is the decimal mark a comma or a point?", "decimal", ",")
+    return None
+
+
+def _parse(
+    stream: io.TextIOBase, delimiter: str, decimal: str, width: int, owner: str, first_row: int
+) -> pd.DataFrame:
+    try:
+        chunks = pd.read_csv(
+            stream,
+            sep=delimiter,
+            decimal=decimal,
+            header=None,
+            names=range(width),
+            keep_default_na=False,
+            na_values=_MISSING,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=1 + 2_000_000 // width,
+        )
+        return pd.concat(chunks)
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            raise _too_many_cells(int(line[1]) + first_row - 1, owner) from None
+        raise InputError(
+            f"A quotation mark in {owner} is never closed, so the file may be cut short."
+        ) from None
+
+
+def _too_many_cells(row: int, owner: str) -> InputError:
+    return InputError(
+        f"Row {row} of {owner} has more cells than there are column names. "
+        "A value there may hold the delimiter, and need quotation marks."
+    )
