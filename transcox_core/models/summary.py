@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from transcox_core.data.cohort import Cohort
 from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import InputError
 from transcox_core.data.units import conversion
+from transcox_core.models.disclosure import rare_levels
 from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.cox import FAINT_RIDGE, fit_cox
 from transcox_core.numerics.hazards import HazardModel
@@ -106,6 +107,7 @@ class SourceSummary:
     competing: CoxSummary | None = None
     patients: int | None = None
     time_unit: str | None = None
+    rare_levels: tuple[tuple[str, str], ...] = ()  # (covariate, level): too few patients to be shared
 
     def in_unit(self, unit: str | None) -> Self:
         factor = conversion(self.time_unit, unit)
@@ -127,6 +129,13 @@ class SourceSummary:
 
         return read_summary(Path(path).read_bytes())
 
+    @staticmethod
+    def from_tables(*tables: Any, **options: Any) -> "SourceSummary":
+        """A published model: see `transcox_core.models.published.summary_from_tables`."""
+        from transcox_core.models.published import summary_from_tables
+
+        return summary_from_tables(*tables, **options)
+
 
 def summarize_cohort(cohort: Cohort) -> SourceSummary:
     """Fit the cohort's Cox model, over the covariates and levels that vary in it."""
@@ -142,7 +151,9 @@ def summarize_cohort(cohort: Cohort) -> SourceSummary:
         raise InputError(
             f"The Cox model of {cohort.name} did not converge. Choose fewer covariates."
         ) from None
-    return SourceSummary(cohort.name, encoding, effects, competing, len(cohort), cohort.time_unit)
+    return SourceSummary(
+        cohort.name, encoding, effects, competing, len(cohort), cohort.time_unit, rare_levels(encoding, x)
+    )
 
 
 def _varying_part(cohort: Cohort) -> tuple[Encoding, Floats]:
