@@ -1,0 +1,195 @@
+"""A source summary from published tables, and from the answers to what no table states."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from transcox_core.data.cohort import Cohort
+from transcox_core.data.encoding import Encoding
+from transcox_core.data.errors import InputError, Question, quoted
+from transcox_core.data.options import setting_for
+from transcox_core.data.units import standard_unit
+from transcox_core.models.published.baseline import Curve, read_curve
+from transcox_core.models.published.effects import read_effects
+from transcox_core.models.published.matching import TargetColumns, Term
+from transcox_core.models.published.notation import Table, as_frame
+from transcox_core.models.published.terms import Matches, build_encoding, match_rows
+from transcox_core.models.summary import Baseline, CoxSummary, SourceSummary
+from transcox_core.numerics.arrays import Flags, Floats
+from transcox_core.numerics.hazards import LARGEST_SCORE
+
+SAME_UNIT = "same"
+# Published standard errors are joined by the target's correlations, shrunk so that no two terms coincide.
+CORRELATION_KEPT = 0.95
+
+
+def summary_from_tables(
+    effects: Table,
+    baseline: Table | None = None,
+    *,
+    target: pd.DataFrame | Cohort | None = None,
+    baseline_at: str | float | Mapping[str, float] | None = None,
+    time_unit: str | None = None,
+    events: int | None = None,
+    patients: int | None = None,
+    terms: Mapping[str, str | Term | None] | None = None,
+    reference_levels: Mapping[str, Any] | None = None,
+    estimates: str | None = None,
+    estimate_column: str | None = None,
+    baseline_kind: str | None = None,
+    decimal: str | None = None,
+    name: str = "Published model",
+) -> SourceSummary:
+    """A summary from a table of coefficients or hazard ratios and, if there is one, a table of the baseline.
+
+    The rows are matched to the columns and levels of `target`; without it, each row is a numeric column
+    of that name. `baseline_at` is "zero", a linear predictor, or each term's value. Whatever else the
+    tables leave open raises a Question that names its keyword. docs/summaries.md explains them all.
+    """
+    rows = read_effects(as_frame(effects, decimal), estimates, estimate_column)
+    columns = None if target is None else TargetColumns(target)
+    matches = match_rows(rows, columns, terms or {})
+    encoding = build_encoding(matches, rows, columns, reference_levels or {})
+    per = np.array([term.per for _, term in matches])
+    coefficients = np.array([effect.coefficient for effect, _ in matches]) / per
+    errors = np.array([effect.standard_error for effect, _ in matches]) / per
+    mix = _CaseMix.of(encoding, columns)
+    curve = None if baseline is None else read_curve(as_frame(baseline, decimal), baseline_kind)
+    for what, count in (("events", events), ("patients", patients)):
+        if count is not None and not (isinstance(count, Real) and 1 <= count < 1e12):
+            raise InputError(f"The number of {what} must be a whole number from 1.")
+    if events and patients and events > patients:
+        raise InputError("The source cannot have more events than patients.")
+    events = int(events or _implied_events(errors, mix, curve))
+    covariance = _covariance(errors, mix, events)
+    lent, unit = None, None
+    if curve is not None:
+        at = _baseline_position(baseline_at, matches, encoding, coefficients, covariance, mix)
+        at_centre = not isinstance(baseline_at, str) and (
+            not isinstance(baseline_at, Real) or mix.known.all()
+        )
+        to_typical = (mix.mean - at)[mix.known] @ coefficients[mix.known]
+        lent, unit = _baseline(curve, events, at, bool(at_centre), to_typical), _time_unit(time_unit, curve)
+    cause = CoxSummary(coefficients, covariance, events, lent)
+    return SourceSummary(name, encoding, cause, patients=int(patients) if patients else None, time_unit=unit)
+
+
+@dataclass(frozen=True)
+class _CaseMix:
+    """The target's patients, standing in for the source's where a table is silent about them."""
+
+    known: Flags  # terms that vary in the target
+    mean: Floats
+    covariance_per_event: Floats  # of the coefficients, had there been one event
+
+    @classmethod
+    def of(cls, encoding: Encoding, columns: TargetColumns | None) -> "_CaseMix":
+        x = np.zeros((1, len(encoding.terms)))
+        if columns is not None and len(columns.table):
+            x = encoding.encode(columns.table, allow_missing=True)[0]
+        mean = np.nansum(x, axis=0) / np.maximum((~np.isnan(x)).sum(axis=0), 1)
+        centred = np.nan_to_num(x - mean)
+        spread = np.sqrt((centred**2).mean(axis=0))
+        known = spread > 1e-12 * np.maximum(np.abs(mean), 1e-12)
+        spread = np.where(known, spread, 0.5)  # As for a yes or no
+        correlation = CORRELATION_KEPT * (centred / spread).T @ (centred / spread) / len(x)
+        np.fill_diagonal(correlation, 1.0)
+        return cls(known, mean, np.linalg.inv(correlation) / np.outer(spread, spread))
+
+
+def _implied_events(errors: Floats, mix: _CaseMix, curve: Curve | None) -> int:
+    """The number of events, as far as the tables show it; 0 where they do not and nothing depends on it."""
+    if np.isnan(errors).any():
+        problem = "Not every row has a standard error or an interval. How many events did the source have?"
+        raise Question(problem, "events", 1000)
+    jumps = len(np.unique(curve.cumulative_hazard)) if curve and curve.steps else 0
+    if mix.known.any():
+        implied = np.median((mix.covariance_per_event.diagonal() / errors**2)[mix.known])
+        return max(round(min(implied, 1e9)), jumps, 1)
+    if curve and not jumps:
+        raise Question(
+            "How far to trust the baseline depends on its events. How many were there?", "events", 1000
+        )
+    return jumps
+
+
+def _covariance(errors: Floats, mix: _CaseMix, events: int) -> Floats:
+    per_event = np.sqrt(mix.covariance_per_event.diagonal())
+    if np.isnan(errors).any():
+        if not mix.known.any():
+            raise Question(
+                "Standard errors are estimated from the spread of the target's covariates.", "target"
+            )
+        errors = np.where(np.isnan(errors), per_event / math.sqrt(events), errors)
+    return mix.covariance_per_event * np.outer(errors / per_event, errors / per_event)
+
+
+def _baseline_position(
+    stated: object,
+    matches: Matches,
+    encoding: Encoding,
+    coefficients: Floats,
+    covariance: Floats,
+    mix: _CaseMix,
+) -> Floats:
+    if isinstance(stated, str) and stated == "zero":
+        return np.zeros(len(matches))
+    if isinstance(stated, Real) and abs(float(stated)) < 1e30:
+        # Any patient with that linear predictor gives the same model. This one is nearest the target's mean.
+        direction = np.where(mix.known.all() | ~mix.known, covariance.diagonal() ** -1, 0.0) * coefficients
+        direction = direction if direction.any() else coefficients / covariance.diagonal()
+        shortfall = float(stated) - mix.mean @ coefficients
+        return mix.mean + direction * shortfall / (direction @ coefficients or np.inf)
+    if not isinstance(stated, Mapping | pd.Series):
+        raise Question(
+            "For which patient does the baseline hold? Give 'zero' if all covariates are zero, or the mean "
+            "linear predictor, or each term's value. By default R uses the means with 0/1 columns at zero "
+            "(fit$means), and lifelines the mean of every column.",
+            "baseline_at",
+            dict.fromkeys(encoding.terms[:3], ...),
+        )
+    given = dict(stated)
+    at = [
+        setting_for(given, name, setting_for(given, effect.name))
+        for name, (effect, _) in zip(encoding.terms, matches, strict=True)
+    ]
+    if lacking := [name for name, value in zip(encoding.terms, at, strict=True) if not _is_number(value)]:
+        problem = f"Where does the baseline stand for {quoted(lacking)}? Every term needs a number, even if it is 0."
+        raise Question(problem, "baseline_at", dict.fromkeys(lacking[:3], ...))
+    for name, value, (_, term) in zip(encoding.terms, at, matches, strict=True):
+        if term.level is not None and not 0 <= value <= 1:
+            raise InputError(f"The baseline's value for '{name}' is a share of patients, from 0 to 1.")
+    return np.array(at, dtype=float)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and abs(float(value)) < 1e30
+
+
+def _time_unit(stated: str | None, curve: Curve) -> str | None:
+    if stated is None and curve.unit is None:
+        problem = f"In which time unit is the baseline? Its last time is {curve.times[-1]:g}."
+        raise Question(
+            f"{problem} Give days, weeks, months, years, or '{SAME_UNIT}' as the target's.",
+            "time_unit",
+            "days",
+        )
+    return None if stated == SAME_UNIT else standard_unit(stated) if stated else curve.unit
+
+
+def _baseline(curve: Curve, events: int, at: Floats, at_centre: bool, to_typical: float) -> Baseline:
+    """`to_typical` is the linear predictor of the target's mean patient, counted from `at`."""
+    hazard = curve.cumulative_hazard
+    if curve.steps:
+        passed = np.cumsum(np.diff(hazard, prepend=0.0) > 0).astype(float)
+    else:
+        typical = np.log(hazard[-1]) + np.clip(to_typical, -LARGEST_SCORE, LARGEST_SCORE)
+        passed = -np.expm1(-hazard / hazard[-1] * np.exp(np.clip(typical, -5, 1)))
+    return Baseline(
+        curve.times, hazard, events * passed / passed[-1], at, float(curve.times[-1]), curve.steps, at_centre
+    )

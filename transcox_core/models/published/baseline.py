@@ -1,0 +1,140 @@
+"""A published baseline: a whole curve, or survival at a few times."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from transcox_core.data.cells import Cells
+from transcox_core.data.errors import InputError, Question, quoted
+from transcox_core.data.names import name_words
+from transcox_core.data.units import unit_in_name
+from transcox_core.models.published.notation import cell_text, column_role, numbers_in
+from transcox_core.numerics.arrays import Floats
+
+KINDS = ("survival", "cumulative hazard", "risk", "hazard increments")
+# With fewer points than this, a curve is known only at those times and is not a record of every event.
+FEWEST_STEPS = 20
+
+_TIME = re.compile(r"^(t|timeline)$|\b(times?|follow ?up)\b")
+_KIND_IN_NAME = {
+    "cumulative hazard": r"cum.*haz|^(basehaz|basechazard|chaz|h0|h0 t|h t)$",
+    "survival": r"surv|^(s|s0|s0 t|s t)$",
+    "risk": r"^(cumulative )?(risk|incidence|mortality)",
+    "hazard": r"haz",
+}
+
+
+@dataclass(frozen=True)
+class Curve:
+    times: Floats
+    cumulative_hazard: Floats
+    unit: str | None  # if the table states it
+
+    @property
+    def steps(self) -> bool:
+        """Whether it jumps at event times, as R's and lifelines' do, or samples a curve on a regular grid."""
+        gaps = np.diff(self.times)
+        return len(self.times) >= FEWEST_STEPS and bool(gaps.max() > 1.2 * gaps.min())
+
+
+def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
+    if kind not in (None, *KINDS):
+        raise InputError(f"baseline_kind must be one of {quoted(KINDS)}.")
+    headers = [cell_text(header) for header in table.columns]
+    if table.empty or len(headers) < 2:
+        raise InputError("The baseline needs a column of times, and one of survival or cumulative hazard.")
+    when, what, named_kind = _find_columns(headers)
+    times, unit = _times(table.iloc[:, when], headers[when])
+    values = _numbers(table.iloc[:, what], headers[what])
+    order = np.argsort(times, kind="stable")
+    times, values = times[order], values[order]
+    if (np.diff(times) == 0).any():
+        raise InputError(
+            "The baseline has a time twice, as a stratified model's does. Give one stratum's rows."
+        )
+    hazard = _cumulative_hazard(values, kind or _kind(named_kind, headers[what], values), headers[what])
+    # Events at time 0 count from the next time on; survival of 0 says only that nobody was left.
+    kept = (times > 0) & np.isfinite(hazard)
+    if not kept.any() or hazard[kept][-1] < 1e-100:
+        raise InputError("The baseline never falls below 100% survival after time 0, so it has no events.")
+    return Curve(times[kept], hazard[kept], unit)
+
+
+def _find_columns(headers: list[str]) -> tuple[int, int, str]:
+    words = [name_words(header) for header in headers]
+    timed = [i for i, name in enumerate(words) if _TIME.search(name) or unit_in_name(name)]
+    plain = [i for i in timed if not re.search("surv|haz", words[i])]
+    when = (plain or timed or [0])[0]
+    others = [
+        i
+        for i in range(len(words))
+        if i != when and column_role(headers[i]) not in ("lower", "upper", "error")
+    ]
+    for kind, pattern in _KIND_IN_NAME.items():
+        named = [i for i in others if re.search(pattern, words[i]) and "std" not in words[i]]
+        if named and (timed or len(headers) == 2):
+            return when, named[0], kind
+    if len(headers) > 2:
+        raise InputError(
+            f"The baseline has the columns {quoted(headers)}. Name one 'time', and one 'survival' or "
+            "'cumulative hazard'."
+        )
+    return when, 1 - when, ""
+
+
+def _times(column: pd.Series, header: str) -> tuple[Floats, str | None]:
+    """Times from numbers, or from cells such as '5 years'."""
+    words = [] if column.dtype.kind in "fiu" else [re.sub(r"[\d.,]", " ", cell_text(cell)) for cell in column]
+    units = {unit_in_name(word) for word in words}
+    if len(units) > 1:
+        raise InputError("The baseline's times are in several units. Give them all in one.")
+    return _numbers(column, header), next(iter(units), None) or unit_in_name(header)
+
+
+def _numbers(column: pd.Series, header: str) -> Floats:
+    numbers = Cells.of(column).numbers.copy()
+    for row in np.flatnonzero(~((numbers >= 0) & (numbers < 1e30))):
+        text = cell_text(column.iloc[row])
+        found = numbers_in(text)
+        # '1,095' could be three years in days, or a little over one.
+        if len(found) != 1 or not 0 <= found[0] < 1e30 or re.search(r"[1-9],\d{3}(?!\d)", text):
+            name = quoted([header]) if header else "the first column"
+            raise InputError(
+                f"In the baseline, {name} has {quoted([text])}, which is not a plain number from 0 up."
+            )
+        numbers[row] = found[0] / (100 if "%" in text else 1)
+    return numbers
+
+
+def _kind(named: str, header: str, values: Floats) -> str:
+    changes = np.diff(values)
+    if named in KINDS:
+        return named
+    # R's basehaz names its cumulative hazard 'hazard'; lifelines' 'baseline hazard' is one jump to a row.
+    if named == "hazard" and (changes >= 0).all():
+        return "cumulative hazard"
+    if not named and (changes <= 0).all() and changes.any():
+        return "survival"
+    problem = (
+        f"What does the baseline's column {quoted([header])} hold: {quoted(KINDS).replace(' and ', ' or ')}?"
+    )
+    raise Question(problem, "baseline_kind", "hazard increments" if named else "survival", header)
+
+
+def _cumulative_hazard(values: Floats, kind: str, header: str) -> Floats:
+    if kind == "hazard increments":
+        return values.cumsum()
+    hazard = values
+    if kind != "cumulative hazard":
+        shares = values / 100 if values.max() > 1 or "%" in header else values
+        if shares.max() > 1:
+            raise InputError(f"The baseline's {kind} must be a share up to 1, or a percentage up to 100.")
+        with np.errstate(divide="ignore"):
+            hazard = -np.log(shares if kind == "survival" else 1 - shares)
+    if (hazard[1:] < hazard[:-1]).any():
+        raise InputError(
+            f"The baseline's {kind} {'rises' if kind == 'survival' else 'falls'} with time, which it cannot."
+        )
+    return hazard

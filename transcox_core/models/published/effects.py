@@ -1,0 +1,199 @@
+"""A table of coefficients or hazard ratios, read into one effect for each row."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import pandas as pd
+
+from transcox_core.data.errors import InputError, Question, quoted
+from transcox_core.data.limits import MAX_TERMS
+from transcox_core.data.names import require_column
+from transcox_core.models.published.notation import cell_text, column_role, numbers_in
+
+ESTIMATES = ("coefficients", "hazard ratios")
+
+_REFERENCE = re.compile(r"\b(ref|reference|referent|base|baseline)\b\.?", re.IGNORECASE)
+_MARKED_AS_REFERENCE = re.compile(r"\((ref|reference|referent)\.?\)", re.IGNORECASE)
+_DASH = re.compile(r"[-–—]+")
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One row. `name` is unique in its table; `text` and `heading` are the row's words and those above it."""
+
+    name: str
+    text: str
+    heading: str = ""
+    coefficient: float | None = None  # None for a reference level
+    standard_error: float = math.nan
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Column positions. `beside` gives, by role, the columns that belong to the estimate."""
+
+    names: list[int]
+    estimate: int
+    ratios: bool
+    beside: dict[str, int]
+    z: float  # how many standard errors the table's intervals reach
+    error_in_brackets: bool
+
+
+def read_effects(
+    table: pd.DataFrame, estimates: str | None = None, column: str | None = None
+) -> list[Effect]:
+    if len(table) > 3 * MAX_TERMS:
+        raise InputError(f"The table of effects has {len(table):,} rows, and the limit is {MAX_TERMS} terms.")
+    headers = [cell_text(header) for header in table.columns]
+    rows = [[cell_text(cell) for cell in row] for row in table.itertuples(index=False)]
+    layout = _find_layout(headers, rows, estimates, column)
+    effects: list[Effect] = []
+    heading, after_heading = "", False
+    for row in rows:
+        *above, text = [row[position] for position in layout.names]
+        heading = next(filter(None, reversed(above)), heading)
+        text = text or next(filter(None, reversed(above)), "")
+        cell = row[layout.estimate]
+        # A row with no number is a heading, or straight after one the reference level.
+        blank = not cell or _DASH.fullmatch(cell)
+        if blank and not (after_heading or _MARKED_AS_REFERENCE.search(text) or any(above)):
+            heading, after_heading = text or heading, bool(text)
+            continue
+        if not text:
+            raise InputError(f"The row with the estimate {quoted([cell])} has no name.")
+        after_heading = False
+        effect = Effect(text, _MARKED_AS_REFERENCE.sub("", text).strip(), "" if heading == text else heading)
+        effects.append(effect if blank else _with_numbers(effect, row, layout))
+    if all(effect.coefficient is None for effect in effects):
+        raise InputError(f"The column {quoted([headers[layout.estimate]])} holds no estimates.")
+    return _with_unique_names(effects)
+
+
+def _find_layout(
+    headers: list[str], rows: list[list[str]], estimates: str | None, column: str | None
+) -> _Layout:
+    roles = [column_role(header) for header in headers]
+    if column is None:
+        chosen = _find_estimate(headers, roles)
+    else:
+        chosen = headers.index(str(require_column(headers, column, "the table of effects")))
+    role = roles[chosen]
+    # A second model's columns start where the same kind of estimate comes again.
+    end = next((i for i in range(chosen + 1, len(roles)) if roles[i] == role), len(roles))
+    beside = {roles[i]: i for i in reversed(range(chosen + 1, end))}
+    if (
+        "interval" in beside
+        and "upper" not in beside
+        and roles[beside["interval"] + 1 :][:1] in (["interval"], ["unnamed"])
+    ):
+        beside |= {"lower": beside["interval"], "upper": beside["interval"] + 1}
+    words = [i for i in range(chosen) if _holds_names([row[i] for row in rows])]
+    if not words:
+        raise InputError("The table of effects needs the covariates' names in a column before the estimates.")
+    levels = [i for i in range(words[0] + 1, chosen) if roles[i] == "level"]
+    stated = " ".join(
+        headers[i] for i in (chosen, beside.get("interval", chosen), beside.get("lower", chosen))
+    )
+    confidence = re.search(r"(?<!\d)([89]\d) ?%|\.([89]\d)\b", stated)
+    level = int(confidence[1] or confidence[2]) / 100 if confidence else 0.95
+    ratios = _holds_ratios(headers[chosen], role, [row[chosen] for row in rows], estimates)
+    in_brackets = not ratios and re.search(r"\((se|s\.e\.|standard error)\)", headers[chosen], re.IGNORECASE)
+    z = NormalDist().inv_cdf(0.5 + level / 2)
+    return _Layout([words[0], *levels[:1]], chosen, ratios, beside, z, bool(in_brackets))
+
+
+def _holds_names(cells: list[str]) -> bool:
+    return any(re.search(r"[^\W\d_]{2}|^[^\W\d_]", cell) for cell in cells)
+
+
+def _find_estimate(headers: list[str], roles: list[str]) -> int:
+    for role in ("coefficient", "ratio", "estimate"):
+        positions = [i for i, found in enumerate(roles) if found == role]
+        if len(positions) == 1:
+            return positions[0]
+        if positions:
+            names = [headers[i] for i in positions]
+            problem = (
+                f"The table holds several models: {quoted(names)}. Which column is the multivariable one?"
+            )
+            raise Question(problem, "estimate_column", names[-1])
+    problem = (
+        f"None of the columns {quoted(headers)} is named as hazard ratios or coefficients. Which holds them?"
+    )
+    raise Question(problem, "estimate_column", headers[-1])
+
+
+def _holds_ratios(header: str, role: str, cells: list[str], estimates: str | None) -> bool:
+    if estimates is not None:
+        if estimates not in ESTIMATES:
+            raise InputError(f"estimates must be one of {quoted(ESTIMATES)}.")
+        return estimates == "hazard ratios"
+    if role in ("coefficient", "ratio"):
+        return role == "ratio"
+    if any(number <= 0 for cell in cells for number in numbers_in(cell)[:1]):
+        return False
+    problem = f"Does the column {quoted([header])} hold hazard ratios, or coefficients (their logarithms)?"
+    raise Question(problem, "estimates", "hazard ratios", header)
+
+
+def _with_numbers(effect: Effect, row: list[str], layout: _Layout) -> Effect:
+    cell = row[layout.estimate]
+    if _REFERENCE.search(cell) and numbers_in(cell) in ([], [float(layout.ratios)]):
+        return effect
+    estimate, *rest = numbers_in(cell) or [math.nan]
+    expected = (0, 1, 2) if layout.error_in_brackets else (0, 2)
+    if (
+        not abs(estimate) < 1e30
+        or len(rest) not in expected
+        or cell[0] in "<>≤≥"
+        or (layout.ratios and estimate <= 0)
+    ):
+        kind = "a hazard ratio such as 1.33 (1.15–1.54)" if layout.ratios else "a coefficient"
+        raise InputError(f"For {quoted([effect.name])}, {quoted([cell])} is not {kind}.")
+    coefficient = math.log(estimate) if layout.ratios else estimate
+    beside = {role: numbers_in(row[position]) for role, position in layout.beside.items()}
+    error = rest[0] if len(rest) == 1 else _standard_error(effect.name, coefficient, rest, beside, layout)
+    if coefficient == 0 and not error > 0 and not rest:
+        return effect  # A bare 1 marks a reference level.
+    return replace(
+        effect, coefficient=coefficient, standard_error=error if 1e-30 < error < 1e30 else math.nan
+    )
+
+
+def _standard_error(
+    name: str, coefficient: float, interval: list[float], beside: dict[str, list[float]], layout: _Layout
+) -> float:
+    errors = beside.get("robust error") or beside.get("error")
+    # Beside a hazard ratio, Stata gives the ratio's standard error and R the coefficient's, so it comes last.
+    if errors and not layout.ratios:
+        return errors[0]
+    interval = interval or [*beside.get("lower", []), *beside.get("upper", [])] or beside.get("interval", [])
+    if len(interval) == 2:
+        as_ratios = [math.log(end) for end in interval] if min(interval) > 0 else None
+        for ends in [as_ratios] if layout.ratios else [interval, as_ratios]:
+            if ends and ends[0] - 1e-9 <= coefficient <= ends[1] + 1e-9:
+                return (ends[1] - ends[0]) / (2 * layout.z)
+        raise InputError(
+            f"For {quoted([name])}, the interval {interval[0]:g} to {interval[1]:g} does not fit its estimate."
+        )
+    if any(beside.get("z", [])):
+        return abs(coefficient / beside["z"][0])
+    return errors[0] if errors else math.nan
+
+
+def _with_unique_names(effects: list[Effect]) -> list[Effect]:
+    """A row such as "Yes" or "20–50" is known by its heading too."""
+    uses = Counter(effect.name for effect in effects)
+    named, seen = [], Counter[str]()
+    for effect in effects:
+        needs_heading = effect.heading and (
+            uses[effect.name] > 1 or not re.search(r"[^\W\d_]{4}", effect.name)
+        )
+        name = f"{effect.heading}: {effect.name}" if needs_heading else effect.name
+        seen[name] += 1
+        named.append(replace(effect, name=name if seen[name] == 1 else f"{name} ({seen[name]})"))
+    return named
