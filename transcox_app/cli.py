@@ -1,0 +1,44 @@
+"""The `transcox` command. Each subcommand adds a parser whose `run` takes the parsed arguments."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from transcox_app import cli_fit
+from transcox_app.cli_options import flag_for
+from transcox_app.launcher import launch
+from transcox_core.data.errors import InputError, Question
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="transcox",
+        description="Survival models for a small cohort that borrow from a large one. "
+        "With no command, opens the app in a browser.",
+    )
+    parser.add_argument("--port", type=int, help="the port for the app")
+    parser.set_defaults(run=lambda parsed: launch(parsed.port))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    cli_fit.add_commands(commands)
+    parsed = parser.parse_args(arguments)
+    try:
+        parsed.run(parsed)
+    except Question as question:
+        flags = " and ".join(map(flag_for, (question.argument, *question.also)))
+        return _fail(f"{question.problem} Settle it with {flags}.")
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(
+            f"'{error.filename}' cannot be used: {error.strerror}." if error.filename else str(error)
+        )
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"transcox: {message}", file=sys.stderr)
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
