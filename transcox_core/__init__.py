@@ -1,6 +1,8 @@
 """Trans-Cox: survival models for a small cohort that borrow from a large one."""
 
 from transcox_core.data.errors import DataWarning, InputError, Question
+from transcox_core.evaluation.validation import compare_models
+from transcox_core.evaluation.verdict import judge
 from transcox_core.models.cox import (
     CoxFitter,
     PooledCoxFitter,
@@ -8,21 +10,32 @@ from transcox_core.models.cox import (
     SourceCoxFitter,
     StratifiedCoxFitter,
 )
+from transcox_core.models.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.forest import BaggedTreesFitter, RandomSurvivalForestFitter
+from transcox_core.models.selection import SelectionCoxFitter
 from transcox_core.models.study import prepare_study, summarize
 from transcox_core.models.summary import SourceSummary
 from transcox_core.models.transcox import TransCoxFitter
+from transcox_core.models.trees import SurvivalTreeFitter
 
 __all__ = [
+    "BaggedTreesFitter",
     "CoxFitter",
     "DataWarning",
+    "ElasticNetCoxFitter",
     "InputError",
     "PooledCoxFitter",
     "Question",
+    "RandomSurvivalForestFitter",
     "RecalibratedCoxFitter",
+    "SelectionCoxFitter",
     "SourceCoxFitter",
     "SourceSummary",
     "StratifiedCoxFitter",
+    "SurvivalTreeFitter",
     "TransCoxFitter",
+    "compare_models",
+    "judge",
     "prepare_study",
     "summarize",
 ]

@@ -1,0 +1,183 @@
+"""The views of a finished comparison."""
+
+import pandas as pd
+import streamlit as st
+
+from transcox_app.jobs import run_job
+from transcox_app.validation.run import Result
+from transcox_app.validation.settings import ALWAYS, Settings, kept
+from transcox_app.widgets import plain, show_chart, show_table
+from transcox_core.evaluation.curves import ACT_ON_ALL, calibration_groups, decision_curves
+from transcox_core.evaluation.learning import learning_curve
+from transcox_core.evaluation.measures import MEASURES
+from transcox_core.evaluation.subgroups import subgroups
+from transcox_core.evaluation.verdict import judge
+from transcox_core.models.study import Study
+from transcox_core.reporting import validation_figures as figures
+from transcox_core.reporting.theme import STYLES
+from transcox_core.reporting.validation_text import (
+    HEADLINES,
+    interval_table,
+    learning_sentence,
+    overview_table,
+    with_model_labels,
+)
+
+MOST_SUBGROUPS = 20
+
+
+def show_scores(result: Result) -> None:
+    measure = _choose_measure("measure")
+    scores = result.derived(measure, lambda comparison: comparison.table(measure))
+    show_table(interval_table(scores, measure), "scores")
+    _note_risk_kind(result)
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**Against Cox on the target alone**")
+        st.caption("An interval that crosses the line means that chance could explain the difference.")
+        show_chart(figures.difference_figure(scores, measure))
+    with right:
+        st.markdown("**Over time**")
+        st.caption("The upright line is the chosen horizon.")
+        over_time = result.derived((measure, "time"), lambda comparison: comparison.over_time(measure))
+        show_chart(
+            figures.over_time_figure(over_time, measure, result.settings.axis, result.comparison.horizon)
+        )
+    with st.expander("The scores over time, as a table"):
+        axis = result.settings.axis
+        shown = over_time.set_axis(pd.Index(axis.shown(over_time.index), name=axis.title))
+        show_table(with_model_labels(shown), "scores-over-time", 3)
+    every = st.expander("Every measure side by side", key="validation-overview", on_change="rerun")
+    if every.open:
+        with every:
+            show_table(result.derived("overview", overview_table), "all-measures", 3)
+
+
+def show_calibration(result: Result) -> None:
+    st.write(
+        plain(
+            f"Are the risks the right size? Patients are grouped by their predicted risk by {result.horizon_words}."
+        )
+        + " In a well calibrated model, each group lies on the diagonal; above it, the risk is understated."
+    )
+    groups, models = result.derived("calibration", calibration_groups), _choose_shown(result, "calibrated")
+    left, right = st.columns(2)
+    with left:
+        show_chart(figures.calibration_figure(groups[groups["model"].isin(models)], result.horizon_words))
+        _note_risk_kind(result)
+    with right:
+        measures = ("observed_over_expected", "calibration_slope")
+        columns = [
+            interval_table(result.derived(name, lambda c, name=name: c.table(name)), name).iloc[:, 0]  # type: ignore[misc]
+            for name in measures
+        ]
+        show_table(pd.concat(columns, axis=1), "calibration")
+        for name in measures:
+            st.caption(f"**{MEASURES[name].label}.** {MEASURES[name].meaning}")
+    with st.expander("The groups, as a table"):
+        show_table(with_model_labels(groups), "calibration-groups", 3)
+
+
+def show_decisions(result: Result) -> None:
+    st.write(
+        "Would acting on these risks help? Find the risk at which you would act, for example by treating or by "
+        "following more closely. The highest curve there is the best guide. Net benefit counts the patients rightly "
+        "picked, less those needlessly picked, weighed as that threshold implies."
+    )
+    curves = result.derived("decisions", decision_curves)
+    show_chart(
+        figures.decision_figure(curves[[*_choose_shown(result, "decided"), ACT_ON_ALL]], result.horizon_words)
+    )
+    _note_risk_kind(result)
+    with st.expander("Net benefit per patient, as a table"):
+        table = curves.rename(columns={ACT_ON_ALL: "Act on everyone"}).rename_axis("Threshold")
+        show_table(with_model_labels(table), "net-benefit", 3)
+
+
+def show_subgroups(result: Result) -> None:
+    cohort = result.comparison.held_out.cohort
+    st.write(
+        "The same predictions, scored within groups of patients. Look at enough groups and one will differ by "
+        "chance, so take a difference as a question for new data."
+    )
+    left, right = st.columns(2)
+    name = left.selectbox(
+        "Split by",
+        cohort.encoding.names,
+        format_func=lambda name: cohort.encoding[name].label,
+        **kept("split"),
+    )
+    with right:
+        measure = _choose_measure("subgroup-measure")
+    groups = subgroups(cohort, name)
+    if len(groups) > MOST_SUBGROUPS:
+        st.caption(f"The {MOST_SUBGROUPS} largest of {len(groups)} groups.")
+        groups = dict(sorted(groups.items(), key=lambda item: -item[1].sum())[:MOST_SUBGROUPS])
+    verdicts = result.derived(
+        ("verdicts", name), lambda comparison: [judge(comparison, patients=mask) for mask in groups.values()]
+    )
+    rows = [(verdict.patients, verdict.events, HEADLINES[verdict.finding]) for verdict in verdicts]
+    columns = ["Patients", f"Events by {result.horizon_words}", "Verdict"]
+    show_table(pd.DataFrame(rows, pd.Index(groups, name="Group"), columns), "subgroup-verdicts")
+    scores = result.derived(
+        ("subgroups", name, measure),
+        lambda comparison: {
+            group: comparison.table(measure, patients=mask) for group, mask in groups.items()
+        },
+    )
+    show_chart(figures.subgroup_figure(scores, measure))
+    tables = {group: interval_table(table, measure) for group, table in scores.items()}
+    show_table(pd.concat(tables, names=["Group"]), "subgroup-scores")
+
+
+def show_learning_curve(study: Study, settings: Settings) -> None:
+    curve = run_job(
+        "learning-curve",
+        (settings.horizon, settings.seed),
+        lambda progress: learning_curve(study, settings.horizon, settings.seed, progress),
+        "Refitting with fewer local patients",
+    )
+    if curve is None:
+        return
+    st.write(learning_sentence(curve))
+    show_chart(figures.learning_figure(curve))
+    st.caption(plain(f"By cross-validation in the target, up to {settings.axis.words(settings.horizon)}."))
+    tables = {
+        size: interval_table(rows.set_index("model").iloc[:, 1:7], "integrated_brier").assign(
+            **{"Failed fits": rows["failed"].to_numpy()}
+        )
+        for size, rows in curve.groupby("patients")
+    }
+    show_table(pd.concat(tables, names=["Local patients"]), "learning-curve")
+
+
+def _choose_measure(key: str) -> str:
+    measure = st.selectbox(
+        "Measure", list(MEASURES), format_func=lambda name: MEASURES[name].label, width=360, **kept(key)
+    )
+    st.caption(MEASURES[measure].meaning)
+    return measure
+
+
+def _choose_shown(result: Result, key: str) -> list[str]:
+    models = result.comparison.models
+    return st.pills(
+        "Models to draw",
+        models,
+        selection_mode="multi",
+        default=[model for model in ALWAYS if model in models],
+        format_func=lambda model: STYLES[model].label,
+        **kept(f"{key}-{'-'.join(models)}"),
+    )
+
+
+def _note_risk_kind(result: Result) -> None:
+    cohort = result.comparison.held_out.cohort
+    if cohort.competing is not None:
+        st.caption(
+            "Other deaths compete: predictions are cumulative incidence, and observed risk is Aalen–Johansen's."
+        )
+    elif cohort.outcome.hides_other_deaths:
+        st.caption(
+            "Other deaths are among the censored, so these are risks as if no other cause of death existed."
+        )

@@ -1,0 +1,57 @@
+"""Calibration plots and decision curves of a comparison's held-out predictions, as tables."""
+
+import numpy as np
+import pandas as pd
+
+from transcox_core.evaluation.accuracy import net_benefit
+from transcox_core.evaluation.calibration import observed_risk
+from transcox_core.evaluation.comparison import Comparison, Score
+from transcox_core.numerics.arrays import Flags
+
+PATIENTS_PER_GROUP = 40
+ACT_ON_ALL = "all"
+
+
+def calibration_groups(
+    comparison: Comparison, horizon: float | None = None, patients: Flags | None = None
+) -> pd.DataFrame:
+    """Mean predicted and observed risk in each model's equal groups, from lowest risk to highest."""
+    held_out, position = comparison.held_out, comparison.position(horizon)
+    groups = []
+    for model in comparison.models:
+        rows, risk = comparison.rows([model], horizon, patients), held_out.risks[model][position]
+        if not len(rows):
+            continue
+        tested = len(np.unique(held_out.patient[rows]))
+        count = int(np.clip(tested // PATIENTS_PER_GROUP, 2, 10))
+        group = np.searchsorted(np.quantile(risk[rows], np.arange(1, count) / count), risk[rows])
+        for number in np.unique(group):
+            members = rows[group == number]
+            estimate = observed_risk(held_out.outcomes.subset(members), held_out.times[position])
+            observed = Score.of(estimate, held_out, members).interval((0, 1))
+            groups.append(
+                (model, round(tested * len(members) / len(rows)), float(risk[members].mean()), *observed)
+            )
+    return pd.DataFrame(groups, columns=["model", "patients", "predicted", "observed", "lower", "upper"])
+
+
+def decision_curves(
+    comparison: Comparison, horizon: float | None = None, patients: Flags | None = None
+) -> pd.DataFrame:
+    """Net benefit at each threshold (rows), for each model and for acting on everyone (`ACT_ON_ALL`)."""
+    held_out, position = comparison.held_out, comparison.position(horizon)
+    time = held_out.times[position]
+    everyone = (
+        np.arange(len(held_out.patient)) if patients is None else np.flatnonzero(patients[held_out.patient])
+    )
+    typical = np.nan_to_num(observed_risk(held_out.outcomes.subset(everyone), time).value)
+    thresholds = np.linspace(0, np.clip(3 * typical, 0.1, 0.9), 46)[1:]
+    policies = {ACT_ON_ALL: (everyone, np.ones(len(held_out.patient)))} | {
+        model: (comparison.rows([model], horizon, patients), held_out.risks[model][position])
+        for model in comparison.models
+    }
+    curves = {}
+    for name, (rows, risk) in policies.items():
+        outcomes = held_out.outcomes.subset(rows)
+        curves[name] = [net_benefit(outcomes, risk[rows], time, threshold).value for threshold in thresholds]
+    return pd.DataFrame(curves, index=pd.Index(thresholds, name="threshold"))

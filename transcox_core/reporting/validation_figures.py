@@ -1,0 +1,155 @@
+"""Figures of how well models predict."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from transcox_core.data.cohort import Cohort
+from transcox_core.evaluation.curves import ACT_ON_ALL
+from transcox_core.evaluation.measures import MEASURES
+from transcox_core.reporting.text import chart_text, format_number
+from transcox_core.reporting.theme import GREY, Style, TimeAxis, base_figure, model_band, model_line
+from transcox_core.reporting.validation_text import model_style
+
+_GUIDE = {"color": GREY, "width": 1}
+
+
+def error_bars(estimate: ArrayLike, lower: ArrayLike, upper: ArrayLike, style: Style) -> dict[str, Any]:
+    above, below = np.subtract(upper, estimate), np.subtract(estimate, lower)
+    return {"array": above, "arrayminus": below, "color": style.colour, "thickness": 1.5, "width": 0}
+
+
+def add_guide(figure: go.Figure, axis: str, at: float) -> go.Figure:
+    """A thin line across the whole figure, at that value of the axis 'x' or 'y'."""
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return figure.add_shape(type="line", line=_GUIDE, layer="below", **ends)
+
+
+def _interval_rows(
+    rows: dict[str, dict[str, ArrayLike]], title: str, guide: float, legend: bool
+) -> go.Figure:
+    """Points with intervals: `rows` maps each row's label to each model's (estimate, lower, upper)."""
+    models = list(dict.fromkeys(model for row in rows.values() for model in row))
+    crowd = max(map(len, rows.values()), default=1)
+    figure = base_figure(title, height=110 + 30 * legend + len(rows) * (20 + 14 * crowd))
+    for number, model in enumerate(models):
+        style = model_style(model)
+        places = np.array([at for at, row in enumerate(rows.values()) if model in row])
+        estimate, lower, upper = np.array(
+            [row[model] for row in rows.values() if model in row], dtype=float
+        ).T
+        figure.add_scatter(
+            x=estimate,
+            y=places + (crowd > 1) * 0.7 * (number - (len(models) - 1) / 2) / len(models),
+            customdata=np.column_stack((lower, upper)),
+            hovertemplate="%{x:.3~r} (%{customdata[0]:.3~r} to %{customdata[1]:.3~r})",
+            mode="markers",
+            marker=style.point,
+            error_x=error_bars(estimate, lower, upper, style),
+            name=chart_text(style.label),
+            showlegend=legend,
+        )
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": [chart_text(label) for label in rows]}
+    figure.update_yaxes(range=[len(rows) - 0.5, -0.5], showgrid=False, **ticks)
+    return add_guide(figure, "x", guide)
+
+
+def _differences(scores: pd.DataFrame) -> dict[str, ArrayLike]:
+    return {str(model): row.to_numpy() for model, row in scores.filter(like="difference").dropna().iterrows()}
+
+
+def difference_figure(scores: pd.DataFrame, measure: str) -> go.Figure:
+    """Each model's paired difference from Cox on the target alone, from `Comparison.table`."""
+    rows = {model_style(model).label: {model: values} for model, values in _differences(scores).items()}
+    return _interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=False)
+
+
+def subgroup_figure(scores: dict[str, pd.DataFrame], measure: str) -> go.Figure:
+    rows = {group: _differences(table) for group, table in scores.items()}
+    return _interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=True)
+
+
+def forest_figure(summaries: dict[str, pd.DataFrame], cohort: Cohort) -> go.Figure:
+    """Hazard ratios by method. A number's is for a round step near its spread, so that it can be seen."""
+    rows: dict[str, dict[str, ArrayLike]] = {}
+    for covariate in cohort.encoding.covariates:
+        values, step, suffix = cohort.x[:, cohort.encoding.slices[covariate.name]], 1.0, ""
+        if not covariate.levels and not covariate.log and len(np.unique(values)) > 2:
+            steps = 10 ** np.floor(np.log10(values.std())) * np.array([1, 2, 5, 10])
+            step = float(steps[np.abs(np.log(steps / values.std())).argmin()])
+            suffix = f", per {format_number(step)}"
+        for term, label in zip(covariate.terms, covariate.term_labels, strict=True):
+            rows[label + suffix] = {
+                method: np.exp(
+                    np.clip(step * summary.loc[term, ["coef", "coef lower 95%", "coef upper 95%"]], -9, 9)
+                )
+                for method, summary in summaries.items()
+            }
+    figure = _interval_rows(rows, "Hazard ratio, with its 95% interval", 1, legend=True)
+    return figure.update_xaxes(type="log", tickvals=[0.01, 0.1, 0.2, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100])
+
+
+def over_time_figure(
+    scores: pd.DataFrame, measure: str, axis: TimeAxis, horizon: float | None = None
+) -> go.Figure:
+    figure = base_figure(axis.title, MEASURES[measure].label).update_layout(hovermode="x unified")
+    for model in scores:
+        figure.add_trace(model_line(model_style(str(model)), axis.shown(scores.index), scores[model]))
+    if (landmark := MEASURES[measure].landmark) is not None:
+        add_guide(figure, "y", landmark)
+    if horizon is not None:
+        add_guide(figure, "x", horizon / axis.scale)
+    return figure.update_xaxes(rangemode="tozero")
+
+
+def calibration_figure(groups: pd.DataFrame, horizon_words: str) -> go.Figure:
+    figure = base_figure(f"Predicted risk by {horizon_words}", "Observed risk", percent=True, height=480)
+    top = min(1.0, 1.05 * np.nanmax(groups[["predicted", "upper"]].to_numpy(float), initial=0.05))
+    figure.add_scatter(x=[0, top], y=[0, top], mode="lines", line=_GUIDE, name="Perfect", hoverinfo="skip")
+    for model, rows in groups.groupby("model", sort=False):
+        style = model_style(str(model))
+        bars = error_bars(rows["observed"], rows["lower"], rows["upper"], style)
+        figure.add_trace(
+            model_line(style, rows["predicted"], rows["observed"], mode="lines+markers", error_y=bars)
+        )
+    return figure.update_layout(xaxis_range=[0, top], xaxis_tickformat=".0%", yaxis_range=[0, top])
+
+
+def decision_figure(curves: pd.DataFrame, horizon_words: str) -> go.Figure:
+    figure = base_figure(
+        f"Act when the risk by {horizon_words} is at least", "Net benefit per 100 patients", height=440
+    )
+    everyone = Style("Act on everyone", GREY, "longdash", "circle", 1)
+    for name in curves:
+        style = everyone if name == ACT_ON_ALL else model_style(str(name))
+        figure.add_trace(model_line(style, curves.index, 100 * curves[name]))
+    figure.add_scatter(x=[0, curves.index[-1]], y=[0, 0], mode="lines", line=_GUIDE, name="Act on no one")
+    top = 100 * np.nanmax(curves.to_numpy(), initial=0.01)
+    return figure.update_layout(
+        hovermode="x unified", xaxis_tickformat=".0%", yaxis_range=[-0.15 * top, 1.05 * top]
+    )
+
+
+def learning_figure(curve: pd.DataFrame) -> go.Figure:
+    figure = base_figure(
+        "Local patients that the model learned from", "Integrated Brier score (lower is better)"
+    )
+    for model, rows in curve.groupby("model", sort=False):
+        figure.add_trace(model_line(str(model), rows["patients"], rows["estimate"], mode="lines+markers"))
+    return figure.update_layout(hovermode="x unified", xaxis_rangemode="tozero")
+
+
+def shape_figure(shape: pd.DataFrame, label: str) -> go.Figure:
+    """A number's effect as the model has it, against a spline that is free to bend."""
+    figure = base_figure(label, "Hazard ratio against the median", height=340)
+    spline, ratios = Style("Free to bend", GREY, "solid", "circle"), np.exp(shape.clip(-9, 9))
+    figure.add_trace(model_band(spline, shape.index, ratios["lower"], ratios["upper"]))
+    figure.add_trace(model_line(spline, shape.index, ratios["spline"]))
+    figure.add_trace(
+        model_line("target", shape.index, ratios["line"], name="As Cox on the target alone has it")
+    )
+    return figure.update_yaxes(type="log", tickvals=[0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100])

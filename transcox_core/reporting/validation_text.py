@@ -1,0 +1,257 @@
+"""A comparison of models in words and tables, as plain text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from transcox_core.data.encoding import Encoding
+from transcox_core.evaluation.assumptions import LEVEL, Assumptions
+from transcox_core.evaluation.comparison import Comparison, Interval
+from transcox_core.evaluation.measures import MEASURES
+from transcox_core.evaluation.verdict import FEWEST_EVENTS, Verdict
+from transcox_core.numerics.arrays import Flags
+from transcox_core.reporting.text import format_interval, format_p, format_percent
+from transcox_core.reporting.theme import STYLES, Style, series_style
+
+HEADLINES = {
+    "better": "Borrowing predicted these patients better",
+    "worse": "The target alone did better",
+    "alike": "Borrowing made no practical difference",
+    "unclear": "Too few events to tell for certain",
+    "too_few_events": "Too few events to tell",
+    "overlap": "No verdict: the source contains these patients",
+    "not_compared": "No verdict: Trans-Cox has no score",
+}
+
+
+class Statement(NamedTuple):
+    headline: str
+    sentences: list[str]
+
+
+def model_style(model: str) -> Style:
+    """The product's style for one of its models, and a plain one for a user's own."""
+    return STYLES.get(model) or series_style(sum(model.encode()), model)
+
+
+def model_names(models: Iterable[str]) -> str:
+    return listed(model_style(model).label for model in models)
+
+
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: str) -> Statement:
+    """`horizon_words` is the horizon as `TimeAxis.words` gives it."""
+    basis = (
+        f"Judged by {comparison.description}, on {verdict.patients:,} patients with {verdict.events:,} events "
+        f"by {horizon_words}."
+    )
+    if verdict.finding == "overlap":
+        sentences = [
+            f"{comparison.also_in_source:,} of the tested patients are also in the source, so every model that "
+            "borrows has seen their outcomes and looks better than it is. Remove them from the source."
+        ]
+    elif verdict.finding == "too_few_events":
+        sentences = [
+            f"A verdict needs at least {FEWEST_EVENTS} events, so do not rank the models by these scores."
+        ]
+    elif verdict.finding == "not_compared":
+        sentences = ["It was not among the models, or could not be fitted to most of the resamples."]
+    else:
+        sentences = [_against_target(verdict, horizon_words), *_against_others(verdict)]
+    return Statement(HEADLINES[verdict.finding], [*sentences, basis])
+
+
+def _change_words(change: float) -> str:
+    return f"{format_percent(abs(change), 1)} {'lower' if change < 0 else 'higher'}"
+
+
+def _against_target(verdict: Verdict, horizon_words: str) -> str:
+    estimate, lower, upper = map(_change_words, verdict.change)
+    sentence = (
+        f"Up to {horizon_words}, Trans-Cox's prediction error was {estimate} than that of Cox on the "
+        f"target alone (95% interval: {lower} to {upper})."
+    )
+    if verdict.finding == "unclear":
+        lean = (
+            "That favours borrowing, but"
+            if verdict.change.estimate < 0
+            else "That favours the target alone, but"
+        )
+        return f"{sentence} {lean} chance could explain it."
+    return sentence
+
+
+def _against_others(verdict: Verdict) -> list[str]:
+    others = dict(verdict.others)
+    benchmark = others.pop("no_covariates", "better")
+    beaten, winners, level = (
+        [model for model, finding in others.items() if finding in findings]
+        for findings in (["better"], ["worse"], ["alike", "unclear"])
+    )
+    sentences = [
+        template.format(model_names(models))
+        for template, models in (
+            ("{} clearly did better than Trans-Cox.", winners),
+            ("Trans-Cox clearly did better than {}.", beaten),
+            ("Trans-Cox did not clearly differ from {}.", level),
+        )
+        if models
+    ]
+    if benchmark in ("worse", "alike", "unclear"):
+        sentences.append("It was not clearly better than giving every patient the same risk.")
+    return sentences
+
+
+def comparison_cautions(comparison: Comparison) -> list[str]:
+    """The models that are missing from the comparison, or from some of its resamples."""
+    cautions = skipped_cautions(comparison.skipped)
+    for model, (failed, total, reason) in comparison.failures().iterrows():
+        fate = (
+            "is scored on the rest"
+            if len(comparison.rows([str(model)], comparison.times[0]))
+            else "has no score"
+        )
+        cautions.append(
+            f"{model_names([str(model)])} failed on {failed} of {total} resamples, and {fate}. {reason}"
+        )
+    return cautions
+
+
+def skipped_cautions(skipped: dict[str, str]) -> list[str]:
+    return [
+        f"Left out: {model_names(model for model in skipped if skipped[model] == reason)}. {reason}"
+        for reason in dict.fromkeys(skipped.values())
+    ]
+
+
+def overview_table(
+    comparison: Comparison, horizon: float | None = None, patients: Flags | None = None
+) -> pd.DataFrame:
+    """Every measure's estimate for every model."""
+    columns = {
+        measure.label: [
+            comparison.score(name, model, horizon, patients).estimate for model in comparison.models
+        ]
+        for name, measure in MEASURES.items()
+    }
+    return pd.DataFrame(columns, _model_index(comparison.models))
+
+
+def interval_table(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """`Comparison.table` for reading."""
+    decimals = 3 if MEASURES[measure].bounds == (0, 1) else 2
+    values = scores.to_numpy()
+    columns = {
+        f"{MEASURES[measure].label} (95% interval)": [_interval(row[:3], decimals) for row in values],
+        "Difference from the target alone (95% interval)": [_interval(row[3:], decimals) for row in values],
+    }
+    return pd.DataFrame(columns, _model_index(scores.index))
+
+
+def _interval(values: np.ndarray, decimals: int) -> str:
+    """With one more decimal where an end would otherwise read as zero."""
+    interval = Interval(*values)
+    return format_interval(*interval, decimals + int(0 < np.abs(values).max() < 20 * 10.0**-decimals))
+
+
+def _model_index(models: Iterable[str]) -> pd.Index:
+    return pd.Index([model_style(model).label for model in models], name="Model")
+
+
+def with_model_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """A table with models as its columns, or in its column `model`, for reading."""
+    labels = {model: style.label for model, style in STYLES.items()}
+    return table.replace({"model": labels}).rename(columns=lambda name: labels.get(name, name.capitalize()))
+
+
+def learning_sentence(curve: pd.DataFrame) -> str:
+    """What `learning_curve` found at its smallest and largest size."""
+    errors = curve.pivot(index="patients", columns="model", values="estimate").dropna()
+    if errors.empty:
+        return "The models could not be fitted to so few patients."
+    changes = errors["transcox"] / errors["target"] - 1
+    first, last = (f"{_change_words(changes[size])} with {size:,}" for size in changes.index[[0, -1]])
+    return f"Against the target alone, the error when borrowing was {first} local patients, and {last}."
+
+
+def coefficient_rows(summaries: dict[str, pd.DataFrame], encoding: Encoding) -> pd.DataFrame:
+    """Table 1, with the methods together under each term."""
+    rows = [
+        (
+            label,
+            model_style(method).label,
+            row["coef"],
+            row["se(coef)"],
+            format_p(row["p"]),
+            _hazard_ratio(row),
+        )
+        for term, label in zip(encoding.terms, encoding.term_labels, strict=True)
+        for method, row in ((method, summary.loc[term]) for method, summary in summaries.items())
+    ]
+    columns = ["Term", "Method", "Coefficient", "Standard error", "p-value", "Hazard ratio (95% interval)"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _hazard_ratio(row: pd.Series) -> str:
+    ratio, lower, upper = row[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]]
+    return format_interval(ratio, lower, upper, 3 if upper - lower < 0.1 else 2)
+
+
+def proportional_hazards_statement(checks: Assumptions, encoding: Encoding) -> Statement:
+    failing = checks.proportional[checks.proportional["fails"]]
+    if failing.empty and not checks.overall_p < LEVEL:
+        return Statement(
+            "No sign that effects change over time",
+            [
+                "The model gives each covariate one hazard ratio for all of follow-up. These patients fit that."
+            ],
+        )
+    trends = {1: " (its hazard ratio rises)", -1: " (its hazard ratio falls)", 0: ""}
+    names = [encoding[name].label + trends[int(trend)] for name, trend in failing["trend"].items()]
+    where = f"for {listed(names)}" if names else "for the covariates together, though for none on its own"
+    return Statement(
+        "Some effects change over time",
+        [
+            f"Hazards are not proportional {where}.",
+            "Every Cox model here, Trans-Cox included, then reports an average over follow-up, and risks can be "
+            "too high at one horizon and too low at another. Check Calibration at the horizon that you will use.",
+        ],
+    )
+
+
+def linearity_statement(checks: Assumptions, encoding: Encoding) -> Statement:
+    if checks.linear.empty:
+        return Statement("No straight-line effects to check", ["No covariate is a number with many values."])
+    failing = [encoding[name].label for name in checks.linear.index[checks.linear["fails"]]]
+    if not failing:
+        return Statement(
+            "No sign that effects are curved",
+            [
+                "The model takes each step up in a number to multiply the hazard equally. These patients fit that."
+            ],
+        )
+    return Statement(
+        "Some effects are curved",
+        [
+            f"A straight line does not describe the effect of {listed(failing)}.",
+            "Risks will be off for patients with low or high values. On the Data page, take the logarithm or "
+            "band the number, then validate again.",
+        ],
+    )
+
+
+def assumption_table(tests: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
+    columns = {
+        "Covariate": [encoding[name].label for name in tests.index],
+        "χ² statistic": tests["chi_squared"].to_numpy(),
+        "Degrees of freedom": tests["df"].to_numpy(int),
+        "p-value": [format_p(p) for p in tests["p"]],
+        "Finding": ["Fails" if fails else "No clear departure" for fails in tests["fails"]],
+    }
+    return pd.DataFrame(columns)
