@@ -8,8 +8,10 @@ from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import quoted
 from transcox_core.evaluation.cohort_comparison import Characteristic, CohortComparison
 from transcox_core.evaluation.source_check import SourceCheck
+from transcox_core.models.summary import SourceSummary
 from transcox_core.numerics.arrays import Floats
-from transcox_core.reporting.text import MISSING, format_number, format_p, format_percent
+from transcox_core.numerics.hazards import Z_95
+from transcox_core.reporting.text import MISSING, format_interval, format_number, format_p, format_percent
 from transcox_core.reporting.theme import (
     TimeAxis,
     add_numbers_at_risk,
@@ -96,3 +98,12 @@ def source_check_figure(check: SourceCheck, target: Cohort) -> go.Figure:
     figure.add_trace(model_line("source", axis.shown(check.times), check.survival, name))
     add_numbers_at_risk(figure, {"your cohort": target.time}, axis)
     return figure
+
+
+def source_effects_table(summary: SourceSummary) -> pd.DataFrame:
+    effects = summary.effects
+    reach = Z_95 * np.sqrt(effects.covariance.diagonal())
+    with np.errstate(over="ignore"):
+        ratios = np.exp(effects.coefficients + np.array([[0], [-1], [1]]) * reach).T
+    shown = [format_interval(ratio, lower, upper, decimals=3) for ratio, lower, upper in ratios]
+    return pd.DataFrame({"Term": summary.encoding.term_labels, "Hazard ratio (95% interval)": shown})

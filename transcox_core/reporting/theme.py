@@ -59,6 +59,7 @@ STYLES = {
     "bagging": Style("Bagged trees", "#6b9b37", "16px,8px", "hexagon-open"),
     "forest": Style("Random forest", "#7483c9", "10px,3px,5px,3px", "hexagram"),
     "kaplan_meier": Style("Observed (Kaplan–Meier)", GREY, "solid", "square-open", 1.5),
+    "no_covariates": Style("No covariates", GREY, "2px,4px", "circle-x-open", 1.5),
     "truth": Style("Truth", "#6f7780", "solid", "star-diamond", 4),
 }
 

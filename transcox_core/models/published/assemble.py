@@ -21,7 +21,6 @@ from transcox_core.models.published.notation import Table, as_frame
 from transcox_core.models.published.terms import Matches, build_encoding, match_rows
 from transcox_core.models.summary import Baseline, CoxSummary, SourceSummary
 from transcox_core.numerics.arrays import Flags, Floats
-from transcox_core.numerics.hazards import LARGEST_SCORE
 
 SAME_UNIT = "same"
 # Published standard errors are joined by the target's correlations, shrunk so that no two terms coincide.
@@ -107,10 +106,11 @@ def _implied_events(errors: Floats, mix: _CaseMix, curve: Curve | None) -> int:
     if np.isnan(errors).any():
         problem = "Not every row has a standard error or an interval. How many events did the source have?"
         raise Question(problem, "events", 1000)
-    jumps = len(np.unique(curve.cumulative_hazard)) if curve and curve.steps else 0
+    jumps = int(curve.events_at_steps.sum()) if curve and curve.steps else 0
     if mix.known.any():
         implied = np.median((mix.covariance_per_event.diagonal() / errors**2)[mix.known])
-        return max(round(min(implied, 1e9)), jumps, 1)
+        # The jumps give the exact count, unless times are so coarse that no event stands alone.
+        return jumps if jumps / 3 < implied < 1.5 * jumps else max(round(min(implied, 1e9)), 1)
     if curve and not jumps:
         raise Question(
             "How far to trust the baseline depends on its events. How many were there?", "events", 1000
@@ -184,12 +184,12 @@ def _time_unit(stated: str | None, curve: Curve) -> str | None:
 
 def _baseline(curve: Curve, events: int, at: Floats, at_centre: bool, to_typical: float) -> Baseline:
     """`to_typical` is the linear predictor of the target's mean patient, counted from `at`."""
+    steps = curve.steps
+    curve = curve if steps else curve.filled_in()
     hazard = curve.cumulative_hazard
-    if curve.steps:
-        passed = np.cumsum(np.diff(hazard, prepend=0.0) > 0).astype(float)
+    if steps:
+        passed = curve.events_at_steps.cumsum()
     else:
-        typical = np.log(hazard[-1]) + np.clip(to_typical, -LARGEST_SCORE, LARGEST_SCORE)
-        passed = -np.expm1(-hazard / hazard[-1] * np.exp(np.clip(typical, -5, 1)))
-    return Baseline(
-        curve.times, hazard, events * passed / passed[-1], at, float(curve.times[-1]), curve.steps, at_centre
-    )
+        typical = np.clip(np.log(hazard[-1]) + to_typical, -5, 1)
+        passed = -np.expm1(-hazard / hazard[-1] * np.exp(typical))
+    return Baseline(curve.times, hazard, events * passed / passed[-1], at, curve.times[-1], steps, at_centre)

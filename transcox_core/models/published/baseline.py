@@ -16,12 +16,14 @@ from transcox_core.numerics.arrays import Floats
 KINDS = ("survival", "cumulative hazard", "risk", "hazard increments")
 # With fewer points than this, a curve is known only at those times and is not a record of every event.
 FEWEST_STEPS = 20
+FILLED_CELLS = 8
+MOST_TIES = 1000
 
 _TIME = re.compile(r"^(t|timeline)$|\b(times?|follow ?up)\b")
 _KIND_IN_NAME = {
     "cumulative hazard": r"cum.*haz|^(basehaz|basechazard|chaz|h0|h0 t|h t)$",
     "survival": r"surv|^(s|s0|s0 t|s t)$",
-    "risk": r"^(cumulative )?(risk|incidence|mortality)",
+    "risk": r"(?<!\bat )(?<!\bn )\b(risk|incidence|mortality)",
     "hazard": r"haz",
 }
 
@@ -38,6 +40,28 @@ class Curve:
         gaps = np.diff(self.times)
         return len(self.times) >= FEWEST_STEPS and bool(gaps.max() > 1.2 * gaps.min())
 
+    @property
+    def events_at_steps(self) -> Floats:
+        """A lone event's jump grows as patients leave, so a jump larger than a later one holds several."""
+        jumps = np.diff(self.cumulative_hazard, prepend=0.0)
+        lone = np.minimum.accumulate(np.where(jumps > 0, jumps, np.inf)[::-1])[::-1]
+        return np.minimum(np.round(jumps / lone), MOST_TIES)
+
+    def filled_in(self) -> "Curve":
+        """A smooth curve through a few points. Log hazard against log time is near a straight line for most
+        diseases, whereas joining the points directly would put too many events just after diagnosis."""
+        from scipy.interpolate import PchipInterpolator
+
+        known = self.cumulative_hazard > 0
+        if len(self.times) >= FEWEST_STEPS or not known.all() or len(known) < 2:
+            return self
+        edges = np.append(0.0, self.times)
+        times = np.linspace(edges[:-1], edges[1:], FILLED_CELLS + 1)[1:].T.ravel()
+        curve = PchipInterpolator(np.log(self.times), np.log(self.cumulative_hazard))
+        before = np.minimum(np.log(times / self.times[0]), 0.0)
+        slope = np.clip(curve(np.log(self.times[0]), nu=1), 0.3, 3.0)
+        return Curve(times, np.exp(curve(np.log(times) - before) + slope * before), self.unit)
+
 
 def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     if kind not in (None, *KINDS):
@@ -48,6 +72,8 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     when, what, named_kind = _find_columns(headers)
     times, unit = _times(table.iloc[:, when], headers[when])
     values = _numbers(table.iloc[:, what], headers[what])
+    if any("strat" in header.lower() and table.iloc[:, i].nunique() > 1 for i, header in enumerate(headers)):
+        raise InputError("The baseline is that of a stratified model. Give the rows of one stratum.")
     order = np.argsort(times, kind="stable")
     times, values = times[order], values[order]
     if (np.diff(times) == 0).any():
@@ -60,6 +86,24 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     if not kept.any() or hazard[kept][-1] < 1e-100:
         raise InputError("The baseline never falls below 100% survival after time 0, so it has no events.")
     return Curve(times[kept], hazard[kept], unit)
+
+
+def pasted_survival(text: str) -> pd.DataFrame:
+    """A baseline from lines such as '1 0.88', '3 years: 59%' or '5;0,44', below an optional header."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    header = lines.pop(0) if lines and not lines[0][0].isdigit() else ""
+    rows = []
+    for line in lines:
+        pair = re.fullmatch(r"(\d[^\t;:=]*?)(?:\s*[\t;:=]\s*|,?\s+|,(?=\d*\.))([\d.,·]+ ?%?)", line[:100])
+        if pair is None:
+            raise InputError(f"Write the line {quoted([line])} as a time and then survival, such as 5 0.44.")
+        rows.append(pair.groups())
+    named = _kind_named(name_words(header)) or "survival"
+    return pd.DataFrame(rows, columns=[f"time {unit_in_name(header) or ''}".strip(), named])
+
+
+def _kind_named(words: str) -> str | None:
+    return next((kind for kind, pattern in _KIND_IN_NAME.items() if re.search(pattern, words)), None)
 
 
 def _find_columns(headers: list[str]) -> tuple[int, int, str]:

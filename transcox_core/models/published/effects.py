@@ -44,13 +44,13 @@ class _Layout:
 
 
 def read_effects(
-    table: pd.DataFrame, estimates: str | None = None, column: str | None = None
+    table: pd.DataFrame, estimates: str | None = None, estimate_column: str | None = None
 ) -> list[Effect]:
     if len(table) > 3 * MAX_TERMS:
         raise InputError(f"The table of effects has {len(table):,} rows, and the limit is {MAX_TERMS} terms.")
     headers = [cell_text(header) for header in table.columns]
     rows = [[cell_text(cell) for cell in row] for row in table.itertuples(index=False)]
-    layout = _find_layout(headers, rows, estimates, column)
+    layout = _find_layout(headers, rows, estimates, estimate_column)
     effects: list[Effect] = []
     heading, after_heading = "", False
     for row in rows:
