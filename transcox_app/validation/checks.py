@@ -10,15 +10,17 @@ from transcox_core.evaluation.assumptions import LEVEL, check_assumptions
 from transcox_core.evaluation.coefficients import coefficients_by_method
 from transcox_core.models.study import Study
 from transcox_core.reporting import validation_text as text
+from transcox_core.reporting.interval_figures import forest_figure
 from transcox_core.reporting.text import format_p
-from transcox_core.reporting.validation_figures import forest_figure, shape_figure
+from transcox_core.reporting.validation_figures import shape_figure
 
 
 def show_coefficients(study: Study, source: int) -> None:
     summaries, skipped = remember(("coefficients", source), lambda: coefficients_by_method(study, source))
     st.write(
-        "What each method makes of each covariate, from all of the target's patients. A hazard ratio above 1 means "
-        "more risk. Pooled and stratified Cox follow the larger cohort, whether or not it suits yours."
+        "What each method makes of each covariate, from all of the target's patients. A hazard ratio above "
+        "1 means more risk. Pooled and stratified Cox follow the larger cohort, whether or not it suits "
+        "yours."
     )
     for caution in text.skipped_cautions(skipped):
         st.info(plain(caution))

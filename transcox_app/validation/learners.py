@@ -51,7 +51,9 @@ def show_learners(study: Study) -> None:
         progress(0.8)
         return (model, model.importance_) if isinstance(model, RandomSurvivalForestFitter) else (model, None)
 
-    model, importance = run_job("learner", name, fit, "Fitting and tuning") or (None, None)
+    if (fitted := run_job("learner", name, fit, "Fitting and tuning")) is None:
+        return
+    model, importance = fitted
     if isinstance(model, ElasticNetCoxFitter):
         _show_penalised(model, name)
     elif isinstance(model, SelectionCoxFitter):
@@ -61,7 +63,7 @@ def show_learners(study: Study) -> None:
         pruning = model.cross_validation_.set_index("leaves").head(20)
         st.caption("The tree is cut back to the size that predicts held-out patients best.")
         show_chart(figures.deviance_figure(pruning, len(model.root_.leaves), name, "Leaves"))
-    elif importance is not None:
+    else:
         st.write("The longer the bar, the more the predictions depend on that covariate.")
         show_chart(figures.importance_figure(importance, model.encoding_, name))
         labels = pd.Index(
@@ -72,15 +74,15 @@ def show_learners(study: Study) -> None:
             "importance",
             1,
         )
-    if model is not None and study.target.competing is not None:
+    if study.target.competing is not None:
         st.caption("This is the model of the event itself, as if no other cause of death existed.")
 
 
 def show_lesson() -> None:
     st.write(
-        "This lesson does not use your data. It repeats the example in chapter 15 of Lu Mao's *Applied Survival "
-        "Analysis*: three models of recurrence or death learn from 400 patients of the German Breast Cancer Study, "
-        "and are tested on the other 286."
+        "This lesson does not use your data. It repeats the example in chapter 15 of Lu Mao's *Applied "
+        "Survival Analysis*: three models of recurrence or death learn from 400 patients of the German "
+        "Breast Cancer Study, and are tested on the other 286."
     )
     lesson = run_job(
         "lesson", None, lambda progress: textbook_lesson(), "Fitting the three models", per_study=False
@@ -89,20 +91,22 @@ def show_lesson() -> None:
         return
     st.subheader("1. The lasso shrinks and selects", anchor=False)
     st.write(
-        "Read the paths from right to left: as the penalty relaxes, covariates enter one by one. The upright line is "
-        "the penalty that the textbook's cross-validation chose. Other random folds choose one nearby, because the "
-        "deviance is nearly flat there."
+        "Read the paths from right to left: as the penalty relaxes, covariates enter one by one. The "
+        "upright line is the penalty that the textbook's cross-validation chose. Other random folds choose "
+        "one nearby, because the deviance is nearly flat there."
     )
     _show_penalised(lesson.lasso, "lasso")
     st.subheader("2. A tree finds groups", anchor=False)
     st.write(
-        "A tree needs neither straight-line effects nor proportional hazards, but gives only a few different risks."
+        "A tree needs neither straight-line effects nor proportional hazards, but gives only a few "
+        "different risks."
     )
     _show_tree(lesson.tree)
     st.subheader("3. New patients decide", anchor=False)
     st.write(
-        "The Brier score is the squared error of the predicted risk, so lower is better. “Target alone” is the "
-        "ordinary Cox model with every covariate. Compare the gaps between the curves with the table's intervals."
+        "The Brier score is the squared error of the predicted risk, so lower is better. “Target alone” is "
+        "the ordinary Cox model with every covariate. Compare the gaps between the curves with the table's "
+        "intervals."
     )
     comparison = lesson.comparison
     axis = TimeAxis.of("days", lesson.lasso.follow_up_)
@@ -113,8 +117,8 @@ def show_lesson() -> None:
 
 def _show_penalised(model: ElasticNetCoxFitter, name: str) -> None:
     st.write(
-        f"At a penalty λ of {format_number(model.penalty_, 2)}, the model keeps {(model.params_ != 0).sum()} of "
-        f"{len(model.params_)} terms."
+        f"At a penalty λ of {format_number(model.penalty_, 2)}, the model keeps {(model.params_ != 0).sum()} "
+        f"of {len(model.params_)} terms."
     )
     left, right = st.columns(2)
     with left:

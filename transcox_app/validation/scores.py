@@ -56,7 +56,8 @@ def show_scores(result: Result) -> None:
 def show_calibration(result: Result) -> None:
     st.write(
         plain(
-            f"Are the risks the right size? Patients are grouped by their predicted risk by {result.horizon_words}."
+            "Are the risks the right size? Patients are grouped by their predicted risk by "
+            f"{result.horizon_words}."
         )
         + " In a well calibrated model, each group lies on the diagonal; above it, the risk is understated."
     )
@@ -80,9 +81,9 @@ def show_calibration(result: Result) -> None:
 
 def show_decisions(result: Result) -> None:
     st.write(
-        "Would acting on these risks help? Find the risk at which you would act, for example by treating or by "
-        "following more closely. The highest curve there is the best guide. Net benefit counts the patients rightly "
-        "picked, less those needlessly picked, weighed as that threshold implies."
+        "Would acting on these risks help? Find the risk at which you would act, for example by treating or "
+        "by following more closely. The highest curve there is the best guide. Net benefit counts the "
+        "patients rightly picked, less those needlessly picked, weighed as that threshold implies."
     )
     curves = result.derived("decisions", decision_curves)
     show_chart(
@@ -97,8 +98,8 @@ def show_decisions(result: Result) -> None:
 def show_subgroups(result: Result) -> None:
     cohort = result.comparison.held_out.cohort
     st.write(
-        "The same predictions, scored within groups of patients. Look at enough groups and one will differ by "
-        "chance, so take a difference as a question for new data."
+        "The same predictions, scored within groups of patients. Look at enough groups and one will differ "
+        "by chance, so take a difference as a question for new data."
     )
     left, right = st.columns(2)
     name = left.selectbox(
@@ -175,7 +176,8 @@ def _note_risk_kind(result: Result) -> None:
     cohort = result.comparison.held_out.cohort
     if cohort.competing is not None:
         st.caption(
-            "Other deaths compete: predictions are cumulative incidence, and observed risk is Aalen–Johansen's."
+            "Other deaths compete: predictions are cumulative incidence, and observed risk is "
+            "Aalen–Johansen's."
         )
     elif cohort.outcome.hides_other_deaths:
         st.caption(

@@ -93,8 +93,8 @@ def _horizons(study: Study, tested: Cohort, validation: Cohort | None) -> tuple[
 
 def _choose_models(study: Study) -> tuple[str, ...]:
     st.caption(
-        "Trans-Cox and Cox on the target alone are always compared. Each model is tuned afresh in every resample, "
-        "so the lasso and those after it take from a few seconds to a minute."
+        "Trans-Cox and Cox on the target alone are always compared. Each model is tuned afresh in every "
+        "resample, so the lasso and those after it take from a few seconds to a minute."
     )
     default, chosen = default_models(study), list(ALWAYS)
     optional = [model for model in candidates() if model not in ALWAYS]

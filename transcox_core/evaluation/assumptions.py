@@ -84,7 +84,8 @@ def _linearity(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, dict[str, pd.
         coefficients, covariance = curved.model.coefficients[terms], curved.covariance[np.ix_(terms, terms)]
         statistic = coefficients[1:] @ np.linalg.solve(covariance[1:, 1:], coefficients[1:])
         rows[covariate.name] = (statistic, len(terms) - 1, float(chdtrc(len(terms) - 1, statistic)))
-        grid = np.append(np.linspace(*np.quantile(values, [0.02, 0.98]), 60), np.median(values))
+        low, median, high = np.quantile(values, [0.02, 0.5, 0.98])
+        grid = np.append(np.linspace(low, high, 60), median)
         basis = np.column_stack((grid, _bends(grid, knots)))
         basis = basis[:-1] - basis[-1]
         spline, reach = (

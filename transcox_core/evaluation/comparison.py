@@ -30,8 +30,8 @@ class Score:
     """An estimate, with its error shared out among patients and among the repeats of the resampling."""
 
     value: float
-    by_patient: Floats
-    by_repeat: Floats
+    by_patient: np.ndarray
+    by_repeat: np.ndarray
 
     @classmethod
     def of(

@@ -46,8 +46,8 @@ def scoring_times(cohort: Cohort, last: float, horizon: float) -> Floats:
     """The horizon, the round times, and the midpoints between them that the integral needs."""
     if not 0 < horizon <= last:
         raise InputError(
-            f"The horizon must be above 0 and at most {last:g} {cohort.time_unit or 'in the unit of the data'}"
-            ": after that, too few patients are followed."
+            f"The horizon must be above 0 and at most {last:g} "
+            f"{cohort.time_unit or 'in the unit of the data'}: after that, too few patients are followed."
         )
     times, ends = round_horizons(cohort, last), exit_times(cohort)[1]
     if ends is None:
@@ -56,7 +56,8 @@ def scoring_times(cohort: Cohort, last: float, horizon: float) -> Floats:
         nearest = float(ends[np.abs(ends - horizon).argmin()])
         if not np.isclose(nearest, horizon, atol=0):
             raise InputError(
-                f"Times are recorded coarsely, so the horizon must be one that was recorded, such as {nearest:g}."
+                "Times are recorded coarsely, so the horizon must be one that was recorded, such as "
+                f"{nearest:g}."
             )
         horizon = nearest
     return np.union1d(times[~np.isclose(times, horizon, atol=0)], [horizon])

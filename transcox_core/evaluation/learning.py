@@ -34,7 +34,7 @@ def learning_curve(
     last = last_horizon(target)
     horizon = usual_horizon(target, last) if horizon is None else horizon
     times = scoring_times(target, last, horizon)
-    splits = cross_validation_splits(target, FOLDS, -(-usual_repeats(len(target)) // 2), rng)
+    splits = cross_validation_splits(target, FOLDS, -(-usual_repeats(len(target)) // 3), rng)
     makers = {model: candidates()[model] for model in ("transcox", REFERENCE)}
     sizes, tables = np.unique(np.geomspace(smallest, largest, SIZES).round().astype(int)), {}
     for done, size in enumerate(sizes):

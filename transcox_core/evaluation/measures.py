@@ -33,7 +33,8 @@ _RANKING = "0.5 is chance and 1 is perfect. It ignores whether the risks are the
 MEASURES = {
     "integrated_brier": Measure(
         "Integrated Brier score",
-        "The squared error of the predicted risks, averaged over all times up to the horizon. Lower is better.",
+        "The squared error of the predicted risks, averaged over all times up to the horizon. Lower is "
+        "better.",
         integrated_brier_score,
         integrates=True,
     ),
@@ -61,13 +62,14 @@ MEASURES = {
     ),
     "prediction_error": Measure(
         "Personalised prediction error",
-        "The Trans-Cox paper's measure: the mean distance between the risk and what happened. Lower is better, "
-        "but it rewards overconfident models, so the verdict does not use it.",
+        "The Trans-Cox paper's measure: the mean distance between the risk and what happened. Lower is "
+        "better, but it rewards overconfident models, so the verdict does not use it.",
         prediction_error,
     ),
     "observed_over_expected": Measure(
         "Observed over expected",
-        "Observed risk divided by mean predicted risk. 1 is right; above 1, the model predicts too few events.",
+        "Observed risk divided by mean predicted risk. 1 is right; above 1, the model predicts too few "
+        "events.",
         observed_over_expected,
         bounds=(0.0, np.inf),
         landmark=1.0,

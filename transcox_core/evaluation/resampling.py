@@ -9,6 +9,7 @@ import numpy as np
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
 from transcox_core.evaluation.outcomes import Outcomes
+from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.exit_times import exit_times
 from transcox_core.models.folds import deal_folds
@@ -31,8 +32,7 @@ class Split(NamedTuple):
 def cross_validation_splits(
     cohort: Cohort, folds: int, repeats: int, rng: np.random.Generator
 ) -> list[Split]:
-    if not isinstance(folds, int | np.integer) or not 2 <= folds <= len(cohort) // 2:
-        raise InputError(f"folds must be a whole number from 2 to {len(cohort) // 2}: half the patients.")
+    check_count("folds", folds, 2)
     dealt = [deal_folds(cohort, folds, rng) for _ in range(repeats)]
     return [
         Split(np.flatnonzero(fold != number), np.flatnonzero(fold == number), repeat)

@@ -9,7 +9,7 @@ MOST_VALUES = 5
 
 
 def subgroups(cohort: Cohort, name: str) -> dict[str, Flags]:
-    """A mask for each level or value that occurs; for a number with many values, for each side of the median."""
+    """A mask for each level or value that occurs. A number with many values is split at its median."""
     covariate = cohort.encoding[name]
     unit = f" {covariate.unit}".rstrip()
     if covariate.levels:

@@ -18,12 +18,12 @@ from transcox_core.evaluation.resampling import (
     cross_validation_splits,
     predict_splits,
 )
+from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.study import Study
-from transcox_core.models.trees import check_count
 
 METHODS = ("cross_validation", "bootstrap", "external")
-FOLDS = 5
+FOLDS = 10
 FEWEST_PATIENTS = 10
 FEWEST_EVENTS = 3
 
@@ -91,6 +91,7 @@ def compare_models(
         splits = bootstrap_splits(tested, repeats, rng)
         description = f"{repeats} bootstrap samples, corrected for optimism by the .632+ rule"
     else:
+        folds = min(folds, len(tested) // 2)  # concordance needs a pair in each
         splits = cross_validation_splits(tested, folds, repeats, rng)
         description = f"{folds}-fold cross-validation" + (
             f", repeated {repeats} times" if repeats > 1 else ""
@@ -107,8 +108,8 @@ def check_tested(study: Study, tested: Cohort) -> None:
     """Refuse patients on whom no score would mean anything."""
     if len(tested) < FEWEST_PATIENTS or tested.events < FEWEST_EVENTS:
         raise InputError(
-            f"Too few events to tell. Validation needs at least {FEWEST_PATIENTS} patients and {FEWEST_EVENTS} "
-            f"events, and there are {len(tested):,} and {tested.events:,}."
+            f"Too few events to tell. Validation needs at least {FEWEST_PATIENTS} patients and "
+            f"{FEWEST_EVENTS} events, and there are {len(tested):,} and {tested.events:,}."
         )
     if tested is study.target:
         return
@@ -116,8 +117,8 @@ def check_tested(study: Study, tested: Cohort) -> None:
         raise InputError("Competing deaths are marked in only one of the target and the validation cohort.")
     if shared := shared_patients(tested, study.target):
         raise InputError(
-            f"{shared:,} patients of the validation cohort are also in the target, so the models have already "
-            "seen them. Remove them from the file."
+            f"{shared:,} patients of the validation cohort are also in the target, so the models have "
+            "already seen them. Remove them from the file."
         )
 
 

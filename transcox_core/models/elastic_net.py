@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from transcox_core.data.errors import InputError, quoted
+from transcox_core.models.arguments import check_amount
 from transcox_core.models.deviance import PathFitter, PathProblem, Sample
 from transcox_core.models.folds import tuning_folds
 from transcox_core.models.study import Study
@@ -40,10 +40,8 @@ class ElasticNetCoxFitter(PathFitter):
         folds: int = 10,
         seed: int = 0,
     ) -> None:
-        if penalty is not None and not (isinstance(penalty, Real) and 0 <= penalty < np.inf):
-            raise InputError("penalty must be a number, zero or more; leave it out to cross-validate it.")
-        if not (isinstance(l1_ratio, Real) and 0 <= l1_ratio <= 1):
-            raise InputError("l1_ratio must be between 0 (ridge) and 1 (lasso).")
+        check_amount("penalty", penalty or 0)
+        check_amount("l1_ratio", l1_ratio, 1)
         self.penalty, self.l1_ratio, self.penalty_weights = penalty, l1_ratio, penalty_weights
         self.adaptive, self.folds, self.seed = adaptive, folds, seed
 
@@ -115,7 +113,6 @@ class ElasticNetCoxFitter(PathFitter):
         for name, weight in self.penalty_weights.items():
             if name not in places:
                 raise InputError(f"penalty_weights names '{name}', which is not one of {quoted(places, 20)}.")
-            if not (isinstance(weight, Real) and 0 <= weight < np.inf):
-                raise InputError(f"The penalty weight of '{name}' must be a finite number, zero or more.")
+            check_amount(f"The penalty weight of '{name}'", weight)
             weights[places[name]] = weight
         return weights / (weights.mean() or 1.0)

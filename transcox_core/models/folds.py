@@ -4,6 +4,7 @@ import numpy as np
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
+from transcox_core.models.arguments import check_count
 from transcox_core.numerics.arrays import Indices
 
 FEWEST_EVENTS_TO_TUNE = 3
@@ -33,9 +34,9 @@ def tuning_folds(cohort: Cohort, folds: int, seed: int) -> list[np.ndarray]:
     events = len(with_event if cohort.rows is None else np.unique(cohort.rows[with_event]))
     if events < FEWEST_EVENTS_TO_TUNE:
         raise InputError(
-            f"Tuning by cross-validation needs at least {FEWEST_EVENTS_TO_TUNE} events, and there are {events}."
+            f"Tuning by cross-validation needs at least {FEWEST_EVENTS_TO_TUNE} events, and there are "
+            f"{events}."
         )
-    if not isinstance(folds, int | np.integer) or folds < 2:
-        raise InputError("Cross-validation needs a whole number of folds, at least 2.")
+    check_count("folds", folds, 2)
     fold = deal_folds(cohort, min(folds, events), np.random.default_rng(seed))
     return [fold == number for number in range(fold.max() + 1)]

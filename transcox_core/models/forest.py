@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.leaves import TreeData, node_rates, poisson_deviance
 from transcox_core.models.study import Study
-from transcox_core.models.trees import check_count
 from transcox_core.numerics.arrays import Floats
 
 

@@ -1,14 +1,13 @@
 """A survival tree, pruned by cross-validated cost-complexity."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from transcox_core.data.encoding import Covariate
-from transcox_core.data.errors import InputError
+from transcox_core.models.arguments import check_amount, check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.deviance import fold_summary
 from transcox_core.models.folds import tuning_folds
@@ -40,8 +39,7 @@ class SurvivalTreeFitter(Fitter):
     """
 
     def __init__(self, cp: float | None = None, min_leaf: int = 10, folds: int = 10, seed: int = 0) -> None:
-        if cp is not None and not (isinstance(cp, Real) and 0 <= cp < np.inf):
-            raise InputError("cp must be a number, zero or more; leave it out to cross-validate it.")
+        check_amount("cp", cp or 0)
         check_count("min_leaf", min_leaf)
         self.cp, self.min_leaf, self.folds, self.seed = cp, min_leaf, folds, seed
 
@@ -115,11 +113,6 @@ class SurvivalTreeFitter(Fitter):
             for child, side, members in zip(below, sides, (rows[low], rows[~low]), strict=True):
                 branches.append(self._node(child, (*rule, side), members))
         return Node(rule, rows, int(data.event[rows].sum()), tuple(branches))
-
-
-def check_count(name: str, count: object) -> None:
-    if not (isinstance(count, Integral) and int(count) >= 1):
-        raise InputError(f"{name} must be a whole number, 1 or more.")
 
 
 def _total_over_leaves(tree: Any, cps: Floats, values: Floats) -> Floats:

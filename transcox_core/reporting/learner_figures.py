@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from transcox_core.data.encoding import Encoding
 from transcox_core.models.elastic_net import ElasticNetCoxFitter
 from transcox_core.models.trees import Node, SurvivalTreeFitter
+from transcox_core.reporting.interval_figures import add_guide, error_bars
 from transcox_core.reporting.text import chart_text
 from transcox_core.reporting.theme import (
     GREY,
@@ -17,7 +18,6 @@ from transcox_core.reporting.theme import (
     model_line,
     series_style,
 )
-from transcox_core.reporting.validation_figures import add_guide, error_bars
 
 PENALTY_TITLE = "Penalty λ (larger shrinks more)"
 MOST_NAMED = 12
@@ -85,7 +85,8 @@ def tree_figure(model: SurvivalTreeFitter) -> go.Figure:
             )
         more = "<br><i>splits further</i>" if node.branches and not below else ""
         rule = chart_text(node.rule[-1] if node.rule else "Everyone")
-        text = f"<b>{_two_lines(rule) if len(ends) > 4 else rule}</b><br>{len(node.rows):,} patients, {node.events:,} events{more}"
+        rule = _two_lines(rule) if len(ends) > 4 else rule
+        text = f"<b>{rule}</b><br>{len(node.rows):,} patients, {node.events:,} events{more}"
         place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         figure.add_annotation(text=text, showarrow=False, font_size=12 if len(ends) <= 4 else 10, **place)
         return float(x), y

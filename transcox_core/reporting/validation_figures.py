@@ -1,61 +1,15 @@
 """Figures of how well models predict."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from transcox_core.data.cohort import Cohort
 from transcox_core.evaluation.curves import ACT_ON_ALL
 from transcox_core.evaluation.measures import MEASURES
-from transcox_core.reporting.text import chart_text, format_number
+from transcox_core.reporting.interval_figures import GUIDE, add_guide, error_bars, interval_rows
 from transcox_core.reporting.theme import GREY, Style, TimeAxis, base_figure, model_band, model_line
 from transcox_core.reporting.validation_text import model_style
-
-_GUIDE = {"color": GREY, "width": 1}
-
-
-def error_bars(estimate: ArrayLike, lower: ArrayLike, upper: ArrayLike, style: Style) -> dict[str, Any]:
-    above, below = np.subtract(upper, estimate), np.subtract(estimate, lower)
-    return {"array": above, "arrayminus": below, "color": style.colour, "thickness": 1.5, "width": 0}
-
-
-def add_guide(figure: go.Figure, axis: str, at: float) -> go.Figure:
-    """A thin line across the whole figure, at that value of the axis 'x' or 'y'."""
-    other = "y" if axis == "x" else "x"
-    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
-    return figure.add_shape(type="line", line=_GUIDE, layer="below", **ends)
-
-
-def _interval_rows(
-    rows: dict[str, dict[str, ArrayLike]], title: str, guide: float, legend: bool
-) -> go.Figure:
-    """Points with intervals: `rows` maps each row's label to each model's (estimate, lower, upper)."""
-    models = list(dict.fromkeys(model for row in rows.values() for model in row))
-    crowd = max(map(len, rows.values()), default=1)
-    figure = base_figure(title, height=110 + 30 * legend + len(rows) * (20 + 14 * crowd))
-    for number, model in enumerate(models):
-        style = model_style(model)
-        places = np.array([at for at, row in enumerate(rows.values()) if model in row])
-        estimate, lower, upper = np.array(
-            [row[model] for row in rows.values() if model in row], dtype=float
-        ).T
-        figure.add_scatter(
-            x=estimate,
-            y=places + (crowd > 1) * 0.7 * (number - (len(models) - 1) / 2) / len(models),
-            customdata=np.column_stack((lower, upper)),
-            hovertemplate="%{x:.3~r} (%{customdata[0]:.3~r} to %{customdata[1]:.3~r})",
-            mode="markers",
-            marker=style.point,
-            error_x=error_bars(estimate, lower, upper, style),
-            name=chart_text(style.label),
-            showlegend=legend,
-        )
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": [chart_text(label) for label in rows]}
-    figure.update_yaxes(range=[len(rows) - 0.5, -0.5], showgrid=False, **ticks)
-    return add_guide(figure, "x", guide)
 
 
 def _differences(scores: pd.DataFrame) -> dict[str, ArrayLike]:
@@ -65,32 +19,12 @@ def _differences(scores: pd.DataFrame) -> dict[str, ArrayLike]:
 def difference_figure(scores: pd.DataFrame, measure: str) -> go.Figure:
     """Each model's paired difference from Cox on the target alone, from `Comparison.table`."""
     rows = {model_style(model).label: {model: values} for model, values in _differences(scores).items()}
-    return _interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=False)
+    return interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=False)
 
 
 def subgroup_figure(scores: dict[str, pd.DataFrame], measure: str) -> go.Figure:
     rows = {group: _differences(table) for group, table in scores.items()}
-    return _interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=True)
-
-
-def forest_figure(summaries: dict[str, pd.DataFrame], cohort: Cohort) -> go.Figure:
-    """Hazard ratios by method. A number's is for a round step near its spread, so that it can be seen."""
-    rows: dict[str, dict[str, ArrayLike]] = {}
-    for covariate in cohort.encoding.covariates:
-        values, step, suffix = cohort.x[:, cohort.encoding.slices[covariate.name]], 1.0, ""
-        if not covariate.levels and not covariate.log and len(np.unique(values)) > 2:
-            steps = 10 ** np.floor(np.log10(values.std())) * np.array([1, 2, 5, 10])
-            step = float(steps[np.abs(np.log(steps / values.std())).argmin()])
-            suffix = f", per {format_number(step)}"
-        for term, label in zip(covariate.terms, covariate.term_labels, strict=True):
-            rows[label + suffix] = {
-                method: np.exp(
-                    np.clip(step * summary.loc[term, ["coef", "coef lower 95%", "coef upper 95%"]], -9, 9)
-                )
-                for method, summary in summaries.items()
-            }
-    figure = _interval_rows(rows, "Hazard ratio, with its 95% interval", 1, legend=True)
-    return figure.update_xaxes(type="log", tickvals=[0.01, 0.1, 0.2, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100])
+    return interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=True)
 
 
 def over_time_figure(
@@ -109,7 +43,7 @@ def over_time_figure(
 def calibration_figure(groups: pd.DataFrame, horizon_words: str) -> go.Figure:
     figure = base_figure(f"Predicted risk by {horizon_words}", "Observed risk", percent=True, height=480)
     top = min(1.0, 1.05 * np.nanmax(groups[["predicted", "upper"]].to_numpy(float), initial=0.05))
-    figure.add_scatter(x=[0, top], y=[0, top], mode="lines", line=_GUIDE, name="Perfect", hoverinfo="skip")
+    figure.add_scatter(x=[0, top], y=[0, top], mode="lines", line=GUIDE, name="Perfect", hoverinfo="skip")
     for model, rows in groups.groupby("model", sort=False):
         style = model_style(str(model))
         bars = error_bars(rows["observed"], rows["lower"], rows["upper"], style)
@@ -127,7 +61,7 @@ def decision_figure(curves: pd.DataFrame, horizon_words: str) -> go.Figure:
     for name in curves:
         style = everyone if name == ACT_ON_ALL else model_style(str(name))
         figure.add_trace(model_line(style, curves.index, 100 * curves[name]))
-    figure.add_scatter(x=[0, curves.index[-1]], y=[0, 0], mode="lines", line=_GUIDE, name="Act on no one")
+    figure.add_scatter(x=[0, curves.index[-1]], y=[0, 0], mode="lines", line=GUIDE, name="Act on no one")
     top = 100 * np.nanmax(curves.to_numpy(), initial=0.01)
     return figure.update_layout(
         hovermode="x unified", xaxis_tickformat=".0%", yaxis_range=[-0.15 * top, 1.05 * top]

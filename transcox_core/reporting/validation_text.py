@@ -48,13 +48,13 @@ def listed(names: Iterable[str]) -> str:
 def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: str) -> Statement:
     """`horizon_words` is the horizon as `TimeAxis.words` gives it."""
     basis = (
-        f"Judged by {comparison.description}, on {verdict.patients:,} patients with {verdict.events:,} events "
-        f"by {horizon_words}."
+        f"Judged by {comparison.description}, on {verdict.patients:,} patients with {verdict.events:,} "
+        f"events by {horizon_words}."
     )
     if verdict.finding == "overlap":
         sentences = [
-            f"{comparison.also_in_source:,} of the tested patients are also in the source, so every model that "
-            "borrows has seen their outcomes and looks better than it is. Remove them from the source."
+            f"{comparison.also_in_source:,} of the tested patients are also in the source, so every model "
+            "that borrows has seen their outcomes and looks better than it is. Remove them from the source."
         ]
     elif verdict.finding == "too_few_events":
         sentences = [
@@ -209,7 +209,8 @@ def proportional_hazards_statement(checks: Assumptions, encoding: Encoding) -> S
         return Statement(
             "No sign that effects change over time",
             [
-                "The model gives each covariate one hazard ratio for all of follow-up. These patients fit that."
+                "The model gives each covariate one hazard ratio for all of follow-up. These patients fit "
+                "that."
             ],
         )
     trends = {1: " (its hazard ratio rises)", -1: " (its hazard ratio falls)", 0: ""}
@@ -219,8 +220,9 @@ def proportional_hazards_statement(checks: Assumptions, encoding: Encoding) -> S
         "Some effects change over time",
         [
             f"Hazards are not proportional {where}.",
-            "Every Cox model here, Trans-Cox included, then reports an average over follow-up, and risks can be "
-            "too high at one horizon and too low at another. Check Calibration at the horizon that you will use.",
+            "Every Cox model here, Trans-Cox included, then reports an average over follow-up, and risks "
+            "can be too high at one horizon and too low at another. Check Calibration at the horizon that "
+            "you will use.",
         ],
     )
 
@@ -233,7 +235,8 @@ def linearity_statement(checks: Assumptions, encoding: Encoding) -> Statement:
         return Statement(
             "No sign that effects are curved",
             [
-                "The model takes each step up in a number to multiply the hazard equally. These patients fit that."
+                "The model takes each step up in a number to multiply the hazard equally. These patients "
+                "fit that."
             ],
         )
     return Statement(
