@@ -1,6 +1,7 @@
 """Trans-Cox: survival models for a small cohort that borrow from a large one."""
 
 from transcox_core.data.errors import DataWarning, InputError, Question
+from transcox_core.data.tables import read_table
 from transcox_core.evaluation.validation import compare_models
 from transcox_core.evaluation.verdict import judge
 from transcox_core.models.cox import (
@@ -37,5 +38,6 @@ __all__ = [
     "compare_models",
     "judge",
     "prepare_study",
+    "read_table",
     "summarize",
 ]
