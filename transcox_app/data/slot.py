@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import pandas as pd
 
+from transcox_core.data.cells import Cells
 from transcox_core.data.choices import TableChoices
 from transcox_core.data.cohort import Outcome
 from transcox_core.data.errors import InputError, Question
@@ -21,6 +22,12 @@ from transcox_core.data.tables import read_table, sheet_names
 from transcox_core.models.sources import read_source
 from transcox_core.models.summary import SourceSummary
 
+_DEPENDENTS = {
+    "duration_col": ("time_unit", "day_first"),
+    "event_col": ("event_value", "censored_value", "competing_value"),
+    "event_value": ("censored_value", "competing_value"),
+}
+
 
 @dataclass(eq=False)
 class Slot:
@@ -31,10 +38,12 @@ class Slot:
     sheets: list[str] = field(default_factory=list)
     name: str = ""  # of a table that was not uploaded
     restored: bool = False  # its choices came from a file, and hold for the next upload
-    question: Question | None = None
+    question: InputError | None = None  # why the file is not yet a table
     records: Records | None = None
     problem: InputError | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
+    _followed: dict[str, list[Any]] = field(default_factory=dict)
+    _cells: dict[str, Cells] = field(default_factory=dict)
 
     @classmethod
     def built_in(cls, content: Any, name: str, reading: Mapping[str, Any]) -> Slot:
@@ -52,7 +61,7 @@ class Slot:
     def with_upload(self, data: bytes, file: str, is_source: bool) -> Slot:
         """A slot with this file in it. A file that cannot be read is an InputError, and changes nothing.
 
-        Choices carry over only to a corrected copy of the same file: another one may use other units and codes.
+        Choices carry over only to a corrected copy of the file: another may use other units and codes.
         """
         keeps = self.restored or (file == self.choices.file and not self.name)
         choices = deepcopy(self.choices) if keeps else TableChoices()
@@ -61,15 +70,25 @@ class Slot:
         if choices.file_options.get("sheet") not in slot.sheets:
             choices.file_options.pop("sheet", None)
         slot.read(is_source)
-        if keeps and not self.restored and self.columns and self.columns != slot.columns:
+        if keeps and not self.restored and not self.is_copied_by(slot):
             return Slot().with_upload(data, file, is_source)
         return slot
+
+    def is_copied_by(self, other: Slot) -> bool:
+        return self.choices.file == other.choices.file and set(self.columns) <= set(other.columns)
 
     @property
     def columns(self) -> list[str]:
         return list(self.content.columns) if isinstance(self.content, pd.DataFrame) else []
 
+    def cells(self, column: str) -> Cells:
+        """A whole column, worked out once."""
+        if column not in self._cells:
+            self._cells[column] = Cells.of(self.content[column])
+        return self._cells[column]
+
     def read(self, is_source: bool) -> None:
+        self._cells = {}
         reader = read_source if is_source else read_table
         try:
             self.content = reader(
@@ -79,11 +98,17 @@ class Slot:
         except Question as question:
             self.content, self.question = None, question.with_traceback(None)
         if isinstance(self.content, pd.DataFrame) and not is_source:
-            self.suggest_outcome_columns()
+            self._guess_outcome_columns()
 
-    def restore(self, saved: TableChoices) -> None:
+    def reread(self, is_source: bool) -> None:
+        try:
+            self.read(is_source)
+        except InputError as error:
+            self.content, self.question = None, error.with_traceback(None)
+
+    def restore(self, saved: TableChoices, is_source: bool) -> None:
         saved.reading.pop("name", None)
-        self.choices.reading = saved.reading
+        self.choices.reading, self._followed = saved.reading | ({"name": self.name} if self.name else {}), {}
         self.restored = not self.data
         if not self.data:
             self.choices.file_options = saved.file_options
@@ -92,15 +117,29 @@ class Slot:
             *self.sheets,
         ):
             self.choices.file_options = saved.file_options
-            self.read(is_source=True)
+            self.reread(is_source)
 
-    def suggest_outcome_columns(self, like: Reading | None = None) -> None:
-        """Fill in the time and event columns that are not chosen: the target's names first, then a guess."""
+    def choose(self, argument: str, value: Any) -> None:
+        """Set one choice. Answers about the previous column do not hold for the new one."""
         reading = self.choices.reading
-        for argument in ("duration_col", "event_col") if like else ():
-            own = [find_column(self.columns, name) for name in as_list(getattr(like, argument))]
-            if argument not in reading and None not in own:
-                reading[argument] = own[0] if len(own) == 1 else own
+        if reading.get(argument) != value:
+            for name in _DEPENDENTS[argument]:
+                reading.pop(name, None)
+        reading[argument] = value
+
+    def follow(self, target: Reading) -> None:
+        """Take the target's time and event columns where this table has them, and again if those change."""
+        for argument in ("duration_col", "event_col"):
+            names = as_list(getattr(target, argument))
+            own = [find_column(self.columns, name) for name in names]
+            changed = self._followed.get(argument, names) != names
+            if None not in own and (changed or argument not in self.choices.reading):
+                self.choose(argument, own[0] if len(own) == 1 else own)
+            self._followed[argument] = names
+        self._guess_outcome_columns()
+
+    def _guess_outcome_columns(self) -> None:
+        reading = self.choices.reading
         if not {"duration_col", "event_col"} <= set(reading):
             guesses = guess_outcome_columns(self.content)
             for argument in ("duration_col", "event_col"):

@@ -89,8 +89,7 @@ class Workspace:
                 )
         except InputError as error:
             self.problem = error.with_traceback(None)
-        if self.study and self.study.sources:
-            set_study(self.study)
+        set_study(self.study)
 
     def lenders(self) -> list[Lender]:
         return [
@@ -116,7 +115,7 @@ class Workspace:
         for slot, saved in zip(
             (self.target, *self.sources), (choices.target, *choices.sources), strict=False
         ):
-            slot.restore(saved)
+            slot.restore(saved, is_source=slot is not self.target)
         self.options = choices.options
 
     def _recipe(self) -> Recipe:
@@ -140,7 +139,7 @@ class Workspace:
 
     def _read_records(self) -> None:
         codes = self.options.get("missing_codes", {})
-        reading, rest = Reading(**{"name": "Target"} | self.target.choices.reading), None
+        reading, rest = Reading(**self.target.choices.reading), None
         if self.is_split:
             reading, rest = split_readings(reading, self.options["split"])
         self.records = [first := self.target.read_records(reading, codes)]
@@ -149,10 +148,9 @@ class Workspace:
             self.records.append(Records(self.target.content, rest, codes, like, "source_"))
         for slot in self.sources:
             if isinstance(slot.content, pd.DataFrame):
-                slot.suggest_outcome_columns(first.reading)
-                self.records.append(
-                    slot.read_records(Reading(**{"name": "Source"} | slot.choices.reading), codes, like)
-                )
+                slot.follow(first.reading)
+                own: dict[str, Any] = {"name": "Source", **slot.choices.reading}
+                self.records.append(slot.read_records(Reading(**own), codes, like))
 
 
 def workspace() -> Workspace:

@@ -77,6 +77,8 @@ def _form(covariate: Covariate) -> str:
 
 
 def _cut_points(name: str, cuts: object) -> tuple[float, ...]:
+    if cuts is not None and not as_list(cuts):
+        raise Question(f"Where should '{name}' be cut into bands?", "bands", {name: [20, 50]}, name)
     numbers = [parse_number(as_text(cut), ".") for cut in as_list(cuts)]
     finite = {number for number in numbers if number is not None and math.isfinite(number)}
     if not finite.issuperset(numbers):
@@ -119,13 +121,14 @@ def with_levels(
     own = [[spelling[identity(level)] for level in counts] for _, counts in cohorts]
     for (owner, _), levels in zip(cohorts[1:], own[1:], strict=True):
         if min(len(own[0]), len(levels)) > 1 and set(own[0]).isdisjoint(levels):
+            here, there = (quoted(in_reading_order(some)) for some in (own[0], levels))
             raise Question(
-                f"'{covariate.name}' has no level in common: {cohorts[0][0]} has {quoted(_ordered(own[0]))}, "
-                f"and {owner} has {quoted(_ordered(levels))}. Match the levels, or leave the covariate out.",
+                f"'{covariate.name}' has no level in common: {cohorts[0][0]} has {here}, and {owner} has "
+                f"{there}. Match the levels, or leave the covariate out.",
                 "bands" if max(len(own[0]), len(levels)) > 15 else "merge_levels",
                 column=covariate.name,
             )
-    union = _ordered([level for levels in own for level in levels])
+    union = in_reading_order([level for levels in own for level in levels])
     if reference is None:
         counts = dict(zip(own[0], cohorts[0][1].values(), strict=True))
         enough = 0.05 * sum(counts.values())
@@ -145,7 +148,7 @@ def with_levels(
     return replace(covariate, levels=(first, *(level for level in union if level != first))), own
 
 
-def _ordered(levels: Sequence[str]) -> list[str]:
+def in_reading_order(levels: Sequence[str]) -> list[str]:
     """As a reader expects: No before Yes, ≤20 before 20–50 before >50, 2 before 10."""
 
     def order(level: str) -> tuple[object, ...]:

@@ -59,18 +59,20 @@ def days_since_1970(cells: Cells, day_first: bool) -> np.ndarray:
 
 def _iso(text: str, day_first: bool) -> str | None:
     if match := _YEAR_FIRST.fullmatch(text):
-        year, month, day, clock = match.groups()[:4] if match[1] else (*match.groups()[4:], None)
+        year, month, day, clock = match.groups("")[:4] if match[1] else (*match.groups("")[4:], "")
     elif match := _YEAR_LAST.fullmatch(text):
-        day, month, year, clock = match.groups() if day_first else match.group(2, 1, 3, 4)
+        first, second, year, clock = match.groups("")
+        day, month = (first, second) if day_first else (second, first)
     elif match := _NAMED_MONTH[0].fullmatch(text) or _NAMED_MONTH[1].fullmatch(text):
-        day, month, year, clock = match["day"], _MONTHS.index(match["month"].lower()) + 1, *match.groups()[2:]
+        day, month = match["day"], str(_MONTHS.index(match["month"].lower()) + 1)
+        year, clock = match.groups("")[2:]
     else:
         return None
     if len(year) == 2:  # Follow-up is in the past.
-        year = int(year) + (2000 if int(year) <= pd.Timestamp.now().year % 100 + 1 else 1900)
-    return f"{year}-{int(month):02}-{int(day):02} {_iso_clock(clock)}".strip()
+        year = f"{20 if int(year) <= pd.Timestamp.now().year % 100 + 1 else 19}{year}"
+    return f"{year}-{month:0>2}-{day:0>2} {_iso_clock(clock)}".strip()
 
 
-def _iso_clock(clock: str | None) -> str:
-    match = re.fullmatch(r"(\d+)(:[\d:.]+) ?([ap])\.?m\.?", clock or "", re.IGNORECASE)
-    return f"{int(match[1]) % 12 + 12 * (match[3].lower() == 'p')}{match[2]}" if match else clock or ""
+def _iso_clock(clock: str) -> str:
+    match = re.fullmatch(r"(\d+)(:[\d:.]+) ?([ap])\.?m\.?", clock, re.IGNORECASE)
+    return f"{int(match[1]) % 12 + 12 * (match[3].lower() == 'p')}{match[2]}" if match else clock

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from transcox_core.data.limits import MAX_TERMS
 from transcox_core.data.names import find_column
 from transcox_core.data.spelling import YES_NO, as_text, level_key
 
-Patients = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
+Patients: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
 
 _LARGEST_NUMBER = 1e100  # Beyond this, sums of squares overflow.
 

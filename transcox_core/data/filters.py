@@ -19,6 +19,14 @@ OPERATORS = {
     "<=": "is at most",
     "<": "is below",
 }
+_SYNONYMS = {"==": "in", "=": "in", "!=": "not in"}
+OUTSIDE_FILTER = "outside the filter"
+
+
+def describe_filter(condition: Filter) -> str:
+    column, sign, value = condition
+    values = " or ".join(map(as_text, as_list(value)))
+    return f"{column} {OPERATORS.get(_SYNONYMS.get(sign, sign), sign)} {values}"
 
 
 def apply_filter(condition: Filter, cells_of: Callable[[str], Cells]) -> tuple[np.ndarray, str]:
@@ -26,11 +34,11 @@ def apply_filter(condition: Filter, cells_of: Callable[[str], Cells]) -> tuple[n
     if not isinstance(condition, tuple | list) or len(condition) != 3:
         raise InputError("Write each row filter as (column, operator, value), such as ('age', '>=', 18).")
     column, sign, value = condition
-    sign = {"==": "in", "=": "in", "!=": "not in"}.get(sign, sign)
+    sign = _SYNONYMS.get(sign, sign)
     if sign not in OPERATORS:
         raise InputError(f"The filter on '{column}' uses '{sign}', which is not one of {quoted(OPERATORS)}.")
     cells = cells_of(column)
-    reason = f"outside the filter: {column} {OPERATORS[sign]} {' or '.join(map(as_text, as_list(value)))}"
+    reason = f"{OUTSIDE_FILTER} ({describe_filter(condition)})"
     if sign not in _COMPARISONS:
         return (cells.among(as_list(value)) == (sign == "in")) & ~cells.missing, reason
     bound = parse_number(as_text(value), ".")

@@ -50,7 +50,7 @@ def name_columns(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     """The table under its header, without blank rows, blank unnamed columns and exact repeats of a column."""
     names = dict(enumerate([*header, *[""] * (table.shape[1] - len(header))]))
     first: dict[str, int] = {}
-    columns = {}
+    columns: dict[int, pd.Series] = {}
     for j, name in names.items():
         column = table.iloc[:, j]
         twin = first.setdefault(name_key(name), j)

@@ -16,7 +16,8 @@ from transcox_core.data.screening import is_date_column
 MOST_EVENT_VALUES = 30
 _SAMPLE_ROWS = 2_000
 _TIME = re.compile(
-    r"time\b|\b(duration|follow ?up|fu|survival|(os|pfs|dfs|rfs|dss) (days|months|years))\b|^(days|months|years|t)$"
+    r"time\b|\b(duration|follow ?up|fu|survival|(os|pfs|dfs|rfs|dss) (days|months|years))\b"
+    r"|^(days|months|years|t)$"
 )
 _NOT_TIME = re.compile(r"\b(age|birth|dob|born)\b")
 _EVENT = re.compile(

@@ -7,6 +7,7 @@ import numpy as np
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import quoted
+from transcox_core.data.filters import OUTSIDE_FILTER
 from transcox_core.data.records import Records
 from transcox_core.data.screening import holders, is_identifier_name
 from transcox_core.data.spelling import as_text
@@ -17,9 +18,11 @@ _USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for
 def cohort_notes(cohort: Cohort, owner: str) -> Iterator[str]:
     """Rows left out, and values that look like codes for 'unknown'."""
     flow = cohort.flow
-    if lost := [(reason, n) for reason, n in flow.left_out if not reason.startswith("outside the filter")]:
+    if lost := [(reason, n) for reason, n in flow.left_out if not reason.startswith(OUTSIDE_FILTER)]:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in lost)
-        yield f"{sum(n for _, n in lost):,} of the {flow.read:,} rows of {owner} were left out ({reasons})."
+        count = sum(n for _, n in lost)
+        verb = "were" if count > 1 else "was"
+        yield f"In {owner}, {count:,} of {flow.used + count:,} rows {verb} left out ({reasons})."
     if cohort.outcome.hides_other_deaths:
         yield (
             f"In {owner}, deaths from other causes count as censored, "

@@ -31,7 +31,7 @@ class Reading:
     day_first: bool | None = None
     where: Sequence[Filter] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
-    name: str = ""
+    name: str = "Target"
 
 
 @dataclass(frozen=True)

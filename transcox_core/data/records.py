@@ -44,7 +44,7 @@ class Records:
         self.owner = f"the {self.name.lower()}" if self.name in ("Target", "Source") else f"'{self.name}'"
         if not isinstance(table, pd.DataFrame):
             raise InputError(f"Give {self.owner} as a DataFrame. read_table makes one from a file.")
-        check_shape(*table.shape, self.owner)
+        check_shape(len(table), len(table.columns), self.owner)
         self.table = table
         self.columns: list[Hashable] = table.columns.tolist()
         self.rows = np.arange(len(table))
@@ -183,6 +183,7 @@ class Records:
         if len(self.time_columns) == 2:
             return self._days_between_dates() * conversion("days", stated), stated or "days"
         column = self.time_columns[0]
+        unit: str | None
         if self.table[column].dtype.kind == "m":
             days = (self.table[column] / pd.Timedelta(days=1)).to_numpy()[self.rows]
             time, unit = days * conversion("days", stated), stated or "days"

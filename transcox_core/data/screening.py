@@ -67,8 +67,8 @@ def holds_numbers(columns: Sequence[Cells]) -> bool:
         return True
     if any(np.count_nonzero(c.words) > np.count_nonzero(~c.missing) / 2 and not _grouped(c) for c in texts):
         return False
-    words = sum(np.count_nonzero(cells.words) for cells in texts)
-    present = sum(np.count_nonzero(~cells.missing) for cells in columns)
+    words = sum(int(cells.words.sum()) for cells in texts)
+    present = sum(int((~cells.missing).sum()) for cells in columns)
     spelled = {key for cells in texts for key in cells.levels.keys if re.fullmatch(r"[-+]?[\d.,]+", key)}
     if words <= max(0.05 * present, present > 4) or any(map(_grouped, texts)):
         return True

@@ -55,7 +55,7 @@ def read_table(
             table = read_labelled(data, owner, kind, decimal, catalogue)
     if table.empty:
         raise InputError(f"There are no rows in {owner}.")
-    check_shape(*table.shape, owner)
+    check_shape(len(table), len(table.columns), owner)
     return table
 
 

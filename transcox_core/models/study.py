@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pandas as pd
 from transcox_core.data.alignment import Alignment, Lender, align, encode_like
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.duplicates import duplicate_groups
+from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import DataWarning, InputError, Question, quoted
 from transcox_core.data.notes import cohort_notes, comparison_notes, coverage_notes, identifier_notes
 from transcox_core.data.options import Reading, Recipe, sort_options
@@ -21,7 +22,7 @@ from transcox_core.data.time_scale import TimeScale, require_one_unit
 from transcox_core.data.units import conversion, standard_unit
 from transcox_core.models.summary import SourceSummary, summarize_cohort
 
-Source = pd.DataFrame | SourceSummary
+Source: TypeAlias = pd.DataFrame | SourceSummary
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def prepare_study(
     options |= {"duration_col": duration_col, "event_col": event_col, "event_value": event_value}
     own, shared, recipe = sort_options(options | {"covariates": covariates})
     tables = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
-    reading, readings = Reading(**{"name": "Target"} | own), _source_readings(tables, shared, source_options)
+    reading, readings = Reading(**own), _source_readings(tables, shared, source_options)
     if split:
         reading, rest = split_readings(reading, split)
         tables, readings = [target, *tables], [rest, *readings]
@@ -112,9 +113,8 @@ def summarize(
     **options: Any,
 ) -> SourceSummary:
     """A cohort's Cox model, to lend without its rows. The options are those of `prepare_study`."""
-    return summarize_cohort(
-        prepare_study(source, duration_col, event_col, **{"name": "Source"} | options).target
-    )
+    options.setdefault("name", "Source")
+    return summarize_cohort(prepare_study(source, duration_col, event_col, **options).target)
 
 
 def split_readings(reading: Reading, split: tuple[str, Any]) -> tuple[Reading, Reading]:
@@ -156,7 +156,7 @@ def _source_readings(
     return readings
 
 
-def _as_read(summary: SourceSummary, reading: Reading, encoding: Any) -> SourceSummary:
+def _as_read(summary: SourceSummary, reading: Reading, encoding: Encoding) -> SourceSummary:
     unit = summary.time_unit or (standard_unit(reading.time_unit) if reading.time_unit else None)
     if (reading.name, unit) == (summary.name, summary.time_unit) and encoding is summary.encoding:
         return summary
