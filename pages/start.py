@@ -19,7 +19,7 @@ for card, offer in zip(example_cards, OFFERS, strict=True):
     card.subheader(offer.title, anchor=False)
     card.write(offer.description)
     if card.button(offer.button, type="primary" if offer is OFFERS[0] else "secondary"):
-        load_example(offer)
+        load_example(offer.build())
         st.switch_page(page("Model"))
 
 data_card.subheader("Your own cohort", anchor=False)

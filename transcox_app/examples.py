@@ -17,6 +17,12 @@ class Offer:
     build: Callable[[], Example]
 
 
+def _synthetic_example() -> Example:
+    from transcox_core.simulation.examples import inflammatory_breast_cancer_example
+
+    return inflammatory_breast_cancer_example()
+
+
 OFFERS = [
     Offer(
         "Breast cancer, real patients",
@@ -25,14 +31,20 @@ OFFERS = [
         "Try the example",
         breast_cancer_example,
     ),
+    Offer(
+        "A rare cancer, synthetic patients",
+        "251 patients with inflammatory breast cancer borrow from a registry's summary of 6,420. "
+        "All are synthetic, drawn to resemble the paper's application.",
+        "Try the synthetic example",
+        _synthetic_example,
+    ),
 ]
 
 
-def load_example(offer: Offer) -> None:
+def load_example(example: Example) -> None:
     """Make the example the current study, as if its tables had been uploaded."""
     from transcox_app.data.workspace import load_tables  # The first page does not wait for the readers.
 
-    example = offer.build()
     load_tables(example.target, [example.source], dict(example.options), names=example.names)
     st.session_state["example"] = example
 

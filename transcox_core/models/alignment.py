@@ -41,11 +41,14 @@ def align(source: SourceSummary, effects: CoxSummary, target: Cohort) -> Lender:
         contrasts[ours, theirs] = (same[1:, 1:] - same[0, 1:]) * same[1:].any(axis=1, keepdims=True)
         at[ours] = same[1:] @ np.append(1 - theirs_at[theirs].sum(), theirs_at[theirs])
         local[ours] = ~(same[1:].any(axis=1) & same[0].any())
+    baseline = effects.baseline and replace(effects.baseline, at=at)
+    if baseline and not baseline.at_centre and set(source.encoding.names) - set(target.encoding.names):
+        baseline = None  # it would be that of a patient aged 0, say
     restated = replace(
         effects,
         coefficients=contrasts @ effects.coefficients,
         covariance=contrasts @ effects.covariance @ contrasts.T,
-        baseline=effects.baseline and replace(effects.baseline, at=at),
+        baseline=baseline,
         ungrouped=None,
     )
     return Lender(source.name, restated, local)

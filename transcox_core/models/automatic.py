@@ -112,7 +112,7 @@ class AutomaticFit:
         own = effects.covariance * np.outer(target.scale, target.scale) + np.diag(
             lender.local * LOCAL_SIZE**2
         )
-        # Moving the baseline from the source's typical patient to ours carries the coefficients' errors along.
+        # Moving the baseline from the source's typical patient to ours carries the coefficients' errors.
         moved = np.zeros(terms)
         if effects.baseline is not None and effects.baseline.at_centre:
             moved = (target.centre - effects.baseline.at) / target.scale

@@ -1,7 +1,8 @@
 """The interface that every model shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from math import erfc, sqrt
@@ -50,12 +51,8 @@ class Fitter(ABC):
         self.study_, self.encoding_, self.time_unit_ = study, target.encoding, target.time_unit
         self.follow_up_ = float(target.time.max())
         try:
-            self._fit(study)
-        except (NotConvergedError, np.linalg.LinAlgError):
-            self._forget()
-            raise InputError(
-                "The fit did not converge, so there is no result. Try fewer covariates."
-            ) from None
+            with refusing_failed_fits():
+                self._fit(study)
         except InputError:
             self._forget()
             raise
@@ -114,6 +111,29 @@ class Fitter(ABC):
     def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_")]:
             del vars(self)[name]
+
+
+class IntervalFitter(Fitter):
+    """A model that knows its uncertainty."""
+
+    @abstractmethod
+    def survival_interval(self, x: Floats, times: Floats) -> tuple[Floats, Floats]: ...
+
+    def predict_survival_interval(
+        self, patients: Patients, times: ArrayLike | None = None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The lower and upper ends of the 95% interval, each shaped like `predict_survival_function`."""
+        x, horizons, columns = self._read_request(patients, times)
+        lower, upper = self.survival_interval(x, horizons)
+        return pd.DataFrame(lower, horizons, columns), pd.DataFrame(upper, horizons, columns)
+
+
+@contextmanager
+def refusing_failed_fits() -> Iterator[None]:
+    try:
+        yield
+    except (NotConvergedError, np.linalg.LinAlgError):
+        raise InputError("The fit did not converge, so there is no result. Try fewer covariates.") from None
 
 
 def checked_times(times: ArrayLike, follow_up: float, unit: str | None) -> Floats:

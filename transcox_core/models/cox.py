@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from transcox_core.data.cohort import Cohort
-from transcox_core.data.encoding import Patients
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.models.alignment import Lender, align
-from transcox_core.models.base import Fitter, coefficient_table
+from transcox_core.models.base import Fitter, IntervalFitter, coefficient_table
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.cox import CoxFit, fit_cox
@@ -30,16 +28,21 @@ class ProportionalHazardsFitter(Fitter):
     @property
     def summary(self) -> pd.DataFrame:
         coefficients = np.where(np.isnan(self.errors_), np.nan, self.hazards_.coefficients)
-        reach = Z_95 * self.errors_
         return coefficient_table(
-            self.encoding_.terms, coefficients, self.errors_, coefficients - reach, coefficients + reach
+            self.encoding_.terms, coefficients, self.errors_, *self.coefficient_interval()
+        )
+
+    def coefficient_interval(self) -> tuple[Floats, Floats]:
+        return (
+            self.hazards_.coefficients - Z_95 * self.errors_,
+            self.hazards_.coefficients + Z_95 * self.errors_,
         )
 
     def survival(self, x: Floats, times: Floats) -> Floats:
         return self.hazards_.survival(x, np.asarray(times, dtype=float))
 
 
-class CoxFitter(ProportionalHazardsFitter):
+class CoxFitter(ProportionalHazardsFitter, IntervalFitter):
     """Cox on the target alone: Breslow's fit, or the grouped-time one where times are coarse.
 
     `as_recorded` keeps Breslow's method for coarse times too. `strict=False` is for resampling: where an
@@ -82,13 +85,6 @@ class CoxFitter(ProportionalHazardsFitter):
     def survival_interval(self, x: Floats, times: Floats) -> tuple[Floats, Floats]:
         self.survival(x, times[:1])
         return self.fit_.survival_interval(x, times)
-
-    def predict_survival_interval(
-        self, patients: Patients, times: ArrayLike | None = None
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        x, horizons, columns = self._read_request(patients, times)
-        lower, upper = self.survival_interval(x, horizons)
-        return pd.DataFrame(lower, horizons, columns), pd.DataFrame(upper, horizons, columns)
 
     def _labels(self, terms: Flags) -> str:
         return quoted(np.array(self.encoding_.term_labels)[terms])

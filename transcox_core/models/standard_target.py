@@ -1,4 +1,4 @@
-"""The target and its lenders on one standardised scale, where penalties and priors mean the same for any units."""
+"""The target and its lenders on one scale, where penalties and priors mean the same for any units."""
 
 from collections.abc import Sequence
 from functools import cached_property

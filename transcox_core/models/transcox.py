@@ -1,5 +1,6 @@
 """Trans-Cox: a Cox model for a small target cohort that borrows from a source."""
 
+import warnings
 from collections.abc import Callable
 from functools import cached_property
 from numbers import Real
@@ -7,15 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from transcox_core.data.encoding import Patients
-from transcox_core.data.errors import InputError
+from transcox_core.data.errors import DataWarning, InputError
 from transcox_core.models.alignment import Lender, align
-from transcox_core.models.base import Fitter, coefficient_table, two_sided_p
+from transcox_core.models.base import IntervalFitter, coefficient_table, two_sided_p
 from transcox_core.models.bootstrap import resampled_coefficients
 from transcox_core.models.penalized import Penalties
 from transcox_core.models.risk_model import CauseModel
+from transcox_core.models.separation import separation_note
 from transcox_core.models.study import Study
 from transcox_core.models.summary import CoxSummary
 from transcox_core.models.transfer import Transfer
@@ -25,7 +25,7 @@ from transcox_core.numerics.hazards import Z_95, HazardModel
 MOST_RESAMPLES = 100_000
 
 
-class TransCoxFitter(Fitter):
+class TransCoxFitter(IntervalFitter):
     """With no arguments, the automatic fit: an average over what may differ between target and source.
 
     With penalties, one fit at those. `lambda_eta` holds the coefficients to the source's, `lambda_xi` its
@@ -66,7 +66,10 @@ class TransCoxFitter(Fitter):
     ) -> Self:
         if not options.get("split") and (source is None or (isinstance(source, list | tuple) and not source)):
             raise InputError("Trans-Cox needs a source: a table, a SourceSummary, or a list of them.")
-        return super().fit(target, duration_col, event_col, source, **options)
+        super().fit(target, duration_col, event_col, source, **options)
+        if options.get("warn", True) and (note := separation_note(self.study_.target)):
+            warnings.warn(note, DataWarning, stacklevel=2)
+        return self
 
     def _fit(self, study: Study) -> None:
         target = study.target
@@ -96,13 +99,11 @@ class TransCoxFitter(Fitter):
     def survival(self, x: Floats, times: Floats) -> Floats:
         return self.hazards_.survival(x, np.asarray(times, dtype=float))
 
-    def predict_survival_interval(
-        self, patients: Patients, times: ArrayLike | None = None
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The lower and upper ends of the 95% interval, each shaped like `predict_survival_function`."""
-        x, horizons, columns = self._read_request(patients, times)
-        lower, upper = self.cause_.survival_interval(x, horizons)
-        return pd.DataFrame(lower, horizons, columns), pd.DataFrame(upper, horizons, columns)
+    def survival_interval(self, x: Floats, times: Floats) -> tuple[Floats, Floats]:
+        return self.cause_.survival_interval(x, times)
+
+    def coefficient_interval(self) -> tuple[Floats, Floats]:
+        return self.cause_.coefficient_interval()
 
     @cached_property
     def cause_(self) -> CauseModel:
@@ -125,7 +126,7 @@ class TransCoxFitter(Fitter):
 
     @cached_property
     def xi_(self) -> pd.Series:
-        """By time, the baseline's jumps less the source's drifted ones. The automatic fit has one for each cell."""
+        """The baseline's jumps less the source's drifted ones, by time; in the automatic fit, by cell."""
         transfer = self.transfer_
         if transfer.is_automatic:
             return pd.Series(transfer.automatic.xi, pd.Index(self.hazards_.times, name="time"), name="xi")
@@ -139,7 +140,7 @@ class TransCoxFitter(Fitter):
 
     @cached_property
     def objective_(self) -> float:
-        """The penalised negative log-likelihood. An average has no penalty, so there it is the likelihood alone."""
+        """The negative log-likelihood plus the penalties, of which the automatic fit has none."""
         transfer = self.transfer_
         return (
             transfer.automatic.negative_log_likelihood if transfer.is_automatic else transfer.single.objective
@@ -152,7 +153,7 @@ class TransCoxFitter(Fitter):
 
     @cached_property
     def differs_(self) -> pd.Series:
-        """For each term, the chance that its effect differs here from the source's; NaN where there is no comparing."""
+        """The chance that each effect differs here from the source's; NaN where one cohort lacks it."""
         return self._by_term(self.transfer_.automatic.differences.terms, "differs")
 
     @cached_property
@@ -163,8 +164,8 @@ class TransCoxFitter(Fitter):
 
     @property
     def summary(self) -> pd.DataFrame:
-        """Coefficients with the model's own intervals. Errors and p-values are those that the intervals imply."""
-        coefficients, (lower, upper) = self.hazards_.coefficients, self.cause_.coefficient_interval()
+        """Coefficients with the model's own intervals, and the errors and p-values that those imply."""
+        coefficients, (lower, upper) = self.hazards_.coefficients, self.coefficient_interval()
         towards_zero = np.maximum(
             np.where(coefficients > 0, coefficients - lower, upper - coefficients), 1e-300
         )
@@ -196,7 +197,7 @@ class TransCoxFitter(Fitter):
         draws = draws[~np.isnan(draws).any(axis=1)]
         if len(draws) < max(2, resamples / 2):
             raise InputError(
-                f"{resamples - len(draws)} of {resamples} resamples could not be fitted: there are too few events."
+                f"{resamples - len(draws)} of {resamples} resamples failed: there are too few events."
             )
         coefficients, errors = self.hazards_.coefficients, draws.std(axis=0, ddof=1)
         table = coefficient_table(

@@ -15,7 +15,7 @@ def path(fit: SingleFit, name: str) -> list[SingleFit]:
 
 
 def best_fit(problem: Problem, given: Mapping[str, float]) -> SingleFit:
-    """The fit with the lowest criterion, among those with the `given` penalties. Ties go to more borrowing."""
+    """The fit of lowest criterion among those with the `given` penalties. Ties go to more borrowing."""
     free = [name for name in Penalties._fields if name not in given]
     if not free:
         return problem.solve(Penalties(**given))

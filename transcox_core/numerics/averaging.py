@@ -24,7 +24,7 @@ FREE_LEVEL_VARIANCE = 25.0
 
 
 class Expansion(NamedTuple):
-    """The target's likelihood near some coefficients: Cox's for them, times Poisson's for each cell's count."""
+    """The target's likelihood near some coefficients: Cox's, times Poisson's for each cell's count."""
 
     cox: Evaluation
     events: Floats
@@ -90,7 +90,7 @@ class Opinion:
 
     @property
     def sceptical(self) -> Normal:
-        """The posterior when everything is free to differ widely: nearly the target alone, but always finite."""
+        """The posterior when all may differ widely: nearly the target alone, but always finite."""
         _, score, information = self._given_both
         spread = self._options.covariance[-1]
         free = Normal(score[:, -1] @ spread, spread - spread @ information[:, -1] @ spread)
@@ -182,7 +182,7 @@ def _first_fit(likelihood: PartialLikelihood, anchor: Floats) -> Evaluation:
 
 
 def _evidence(centre: Floats, spreads: Floats, target: Expansion) -> Evidence:
-    """The log-likelihood of a departure from `centre`, expanded where each shape hypothesis puts the cells."""
+    """The log-likelihood of a departure from `centre`, expanded where each shape puts the cells."""
     cox, events, exposure, design = target
     terms = len(cox.point)
     rates = _likeliest_rates(centre[terms:], spreads + FREE_LEVEL_VARIANCE, events, exposure)

@@ -16,7 +16,7 @@ FEW_SIZE = 0.17
 
 
 class Broad(NamedTuple):
-    """Every effect differs: it is about `kept` times the source's, give or take `factor` in common and `size` alone."""
+    """Each effect is `kept` times the source's, give or take a common `factor` and its own `size`."""
 
     prior: float
     kept: float
@@ -76,7 +76,7 @@ def single_directions(x: Floats) -> Floats:
 
 
 class Departures(NamedTuple):
-    """Normal hypotheses about (coefficients, level), each of which may add one direction. The last is widest."""
+    """Normal hypotheses about (coefficients, level), each open to one more direction. The last is widest."""
 
     mean: Floats
     covariance: Floats
@@ -95,6 +95,7 @@ def departures(source: Floats, surprise: Floats, directions: Floats) -> Departur
     prior, kept, factor, size = np.array([Broad(0, 1, 0, 0)] * few + list(BROAD)).T
     broad = np.arange(len(prior)) >= few
     singled_out = (np.argsort(np.argsort(-surprise)) < np.arange(len(prior))[:, None]) & ~broad[:, None]
+    related = np.append(kept[:-1] > 0, False)
     # Many terms together differ by little more than five would.
     size[:-1] *= min(1.0, (5 / terms) ** 0.25)
     spread = (singled_out * FEW_SIZE**2 + size[:, None] ** 2)[:, None, :] * np.eye(terms)
@@ -115,5 +116,5 @@ def departures(source: Floats, surprise: Floats, directions: Floats) -> Departur
     with np.errstate(divide="ignore"):
         log_prior = np.log(of_baseline)[..., None] + np.log(of_effects)[effect]
     return Departures(
-        mean, covariance, log_prior, singled_out[effect], broad[effect], kept[effect] > 0, level > 0
+        mean, covariance, log_prior, singled_out[effect], broad[effect], related[effect], level > 0
     )

@@ -97,7 +97,7 @@ def _intervals(time: Floats, event_times: Floats) -> Floats:
 
 
 def _expected_exits(intervals: Floats, time: Floats, event: Flags, x: Floats) -> Floats:
-    """Expectation steps of the grouped-time likelihood, with events and censoring level within an interval."""
+    """Expectation steps of the grouped-time likelihood. Events and censoring are level in an interval."""
     cell = np.searchsorted(intervals, time) - 1
     start, width = intervals[cell], np.diff(intervals)[cell]
     rounded = time == intervals[cell + 1]

@@ -20,9 +20,10 @@ class Scenario:
 
     def draw(self, seed: int | tuple[int, ...]) -> Study:
         random = np.random.default_rng(seed)
-        target = self.target.draw(random, "Simulated target")
+        target = self.target.draw(random, "Synthetic target")
         rows = tuple(
-            source.draw(random, f"Simulated source {n + 1}") for n, source in enumerate(self.sources)
+            source.draw(random, f"Synthetic source {n or ''}".strip())
+            for n, source in enumerate(self.sources)
         )
         return Study(target, tuple(map(summarize_cohort, rows)), rows)
 

@@ -1,0 +1,145 @@
+"""Sliders for the three penalties, and the single fit that they give."""
+
+import numpy as np
+import streamlit as st
+
+from transcox_app.fits import adopt_penalties, adopted_penalties, target_alone
+from transcox_app.state import remember, scoped
+from transcox_app.widgets import input_errors, show_chart
+from transcox_core.data.errors import InputError
+from transcox_core.models.base import refusing_failed_fits
+from transcox_core.models.penalized import Penalties, SingleFit
+from transcox_core.models.study import Study
+from transcox_core.models.transcox import TransCoxFitter
+from transcox_core.models.tuning import path
+from transcox_core.reporting import model_figures as figures
+from transcox_core.reporting.model_text import penalty_value, penalty_words
+from transcox_core.reporting.theme import TimeAxis
+
+SLIDERS = {
+    "eta": (
+        "λη: hold the effects to the source's",
+        "η is how far each covariate's effect departs from the source's.",
+    ),
+    "xi": (
+        "λξ: hold the baseline's jumps to the source's",
+        "ξ is an abrupt departure of the baseline hazard, at one event time.",
+    ),
+    "drift": (
+        "Drift θ: hold the baseline's level and course",
+        "θ scales the source's baseline smoothly over time.",
+    ),
+}
+
+
+@st.fragment
+def show_penalties(study: Study, model: TransCoxFitter) -> None:
+    st.subheader("Try other penalties", anchor=False)
+    with input_errors(), refusing_failed_fits():
+        best = model.transfer_.single
+        penalties = _sliders(best)
+        fit = best if penalties == best.penalties else best.problem.solve(penalties)
+        _show_choice(fit is best, penalties, best)
+        _show_fit(study, model, fit, "single" if fit is best else "chosen")
+        tuning = st.expander(
+            "Coefficient paths and the tuning criterion", key=scoped("paths"), on_change="rerun"
+        )
+        if tuning.open:
+            with tuning:
+                _show_paths(model, fit, best)
+
+
+def _sliders(best: SingleFit) -> Penalties:
+    values = {}
+    for column, (name, (label, meaning)) in zip(st.columns(3, gap="large"), SLIDERS.items(), strict=True):
+        key = scoped(f"penalty-{name}")
+        st.session_state.setdefault(key, getattr(best.penalties, name))
+        ladder = best.problem.ladders[name]
+        values[name] = column.select_slider(
+            label, ladder, format_func=penalty_value, key=key, help=meaning, persist_state="session"
+        )
+        column.html(
+            "<div style='display:flex;justify-content:space-between;font-size:.8rem;opacity:.75;margin-top:-.4rem'>"
+            "<span>← target alone</span><span>source unchanged →</span></div>"
+        )
+    return Penalties(**values)
+
+
+def _return_to_automatic(best: SingleFit) -> None:
+    adopt_penalties(None)
+    for name in SLIDERS:
+        st.session_state[scoped(f"penalty-{name}")] = getattr(best.penalties, name)
+
+
+def _show_choice(is_best: bool, penalties: Penalties, best: SingleFit) -> None:
+    adopted = adopted_penalties()
+    shown = "the **best single fit**" if is_best else "**your penalties**"
+    if adopted is None:
+        in_use = (
+            "Patients' risks use the automatic fit, an average over many fits, whatever the sliders show."
+        )
+    else:
+        in_use = f"**Patients' risks now use the penalties that you adopted** ({penalty_words(adopted)})."
+    st.markdown(f"The sliders show {shown}. {in_use}")
+    with st.container(horizontal=True):
+        st.button(
+            "Back to automatic",
+            on_click=_return_to_automatic,
+            args=(best,),
+            disabled=is_best and adopted is None,
+        )
+        st.button(
+            "Use these penalties for patients",
+            on_click=adopt_penalties,
+            args=(penalties,),
+            disabled=adopted == penalties,
+        )
+
+
+def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -> None:
+    target, alone = study.target, target_alone(study)
+    axis = TimeAxis.of(target.time_unit, model.follow_up_)
+    curves = {"transcox": model.hazards_, style: fit.hazards}
+    if not isinstance(alone, InputError):
+        curves["target"] = alone.hazards_
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Survival**, averaged over your patients")
+        show_chart(figures.cohort_curves_figure(target, curves, axis), "model-curves")
+    with right:
+        st.markdown(f"**Effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly the source's")
+        show_chart(figures.eta_figure(model, fit, style), "model-eta")
+        st.caption("For a number, the effect of one standard deviation.")
+    if fit.problem.lender.effects.baseline is None:
+        st.info("The source has no baseline, so the second and third sliders have nothing to hold.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown(
+            f"**Baseline jumps (ξ)**: {np.sum(fit.xi == 0):,} of {len(fit.xi):,} are exactly the source's, after the drift"
+        )
+        show_chart(figures.xi_figure(fit, style, axis), "model-xi")
+    with right:
+        st.markdown(
+            f"**Baseline drift (θ)**: {np.sum(fit.theta == 0)} of its {len(fit.theta)} terms are exactly zero"
+        )
+        show_chart(figures.drift_figure(model, fit, style, axis), "model-drift")
+
+
+def _show_paths(model: TransCoxFitter, fit: SingleFit, best: SingleFit) -> None:
+    def along(name: str) -> list[SingleFit]:
+        return remember(("path", name, fit.penalties._replace(**{name: 0.0})), lambda: path(fit, name)[::-1])
+
+    st.markdown(
+        "**Coefficient paths**, from the target's own (left) to the source's (right). The line marks your λη."
+    )
+    show_chart(figures.paths_figure(model, along("eta"), fit.penalties.eta), "model-paths")
+    st.markdown(
+        "**The tuning criterion** along each penalty, with the other two as you set them. "
+        "Lower is better, and a difference under 2 means little."
+    )
+    for column, (name, (label, _)) in zip(st.columns(3), SLIDERS.items(), strict=True):
+        with column:
+            show_chart(
+                figures.criterion_figure(along(name), name, label, fit, best), f"model-criterion-{name}"
+            )
