@@ -37,13 +37,16 @@ STEPS = {
     "Validation": "Test whether borrowing predicts better.",
     "Patient": "Read one patient's risk, and print it.",
 }
-for number, (column, name) in enumerate(zip(st.columns(len(STEPS)), STEPS, strict=True), start=1):
-    column.page_link(page(name), label=f"**{number}\\. {name}**")
-    column.write(STEPS[name])
+for number, (column, name) in enumerate(
+    zip(st.columns(len(STEPS), border=True), STEPS, strict=True), start=1
+):
+    column.page_link(
+        page(name), label=f"**{number}\\. {name}**", icon=":material/arrow_forward:", icon_position="right"
+    )
+    column.caption(STEPS[name])
 
-st.divider()
 st.caption(
     "For research and teaching. Trans-Cox is not a medical device. "
-    "Your data stays in the memory of the computer that runs this app, and is gone when you close or reload "
-    "this tab."
+    "Your data stays in the memory of the computer that runs this app, and is dropped after you close or "
+    "reload this tab."
 )

@@ -4,7 +4,7 @@ import argparse
 import json
 from typing import Any
 
-from transcox_core.data.errors import InputError, Question
+from transcox_core.data.errors import InputError
 
 
 def add_command(commands: Any) -> None:
@@ -47,32 +47,22 @@ def _run(arguments: argparse.Namespace) -> None:
     from transcox_core.reporting.cohort_comparison import source_effects_table
 
     passed = "baseline_kind time_unit events patients estimates estimate_column decimal name"
-    try:
-        summary = summary_from_tables(
-            arguments.effects,
-            arguments.baseline,
-            target=arguments.target and read_table(arguments.target, decimal=arguments.decimal),
-            baseline_at=_place(arguments.baseline_at),
-            terms=_mapping(arguments.terms, "--terms"),
-            reference_levels=_mapping(arguments.reference_levels, "--reference-levels"),
-            **{name: getattr(arguments, name) for name in passed.split()},
-        )
-    except Question as question:
-        example = (
-            f" '{json.dumps(question.example, ensure_ascii=False)}'"
-            if question.argument in ("terms", "reference_levels")
-            else ""
-        )
-        raise InputError(
-            f"{question.problem} Settle it with --{question.argument.replace('_', '-')}{example}."
-        ) from None
+    summary = summary_from_tables(
+        arguments.effects,
+        arguments.baseline,
+        target=arguments.target and read_table(arguments.target, decimal=arguments.decimal),
+        baseline_at=_place(arguments.baseline_at),
+        terms=_mapping(arguments.terms, "--terms"),
+        reference_levels=_mapping(arguments.reference_levels, "--reference-levels"),
+        **{name: getattr(arguments, name) for name in passed.split()},
+    )
     summary.save(arguments.output)
     print(source_effects_table(summary).to_string(index=False))
 
 
 def _place(words: list[str] | None) -> str | float | dict[str, float] | None:
     if words is None or words == ["zero"]:
-        return words and "zero"
+        return "zero" if words else None
     try:
         if len(words) == 1 and "=" not in words[0]:
             return float(words[0])

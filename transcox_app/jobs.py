@@ -62,6 +62,10 @@ def _jobs() -> dict[tuple[str, Hashable], Job[Any]]:
     return st.session_state.setdefault("jobs", {})
 
 
+def _forget(key: tuple[str, Hashable]) -> None:
+    _jobs().pop(key, None)
+
+
 def cancel_study_jobs() -> None:
     jobs = _jobs()
     for key in [key for key, job in jobs.items() if job.per_study]:
@@ -94,7 +98,7 @@ def run_job(
     job = jobs[key] = jobs.pop(key)
     if job.cancelled:
         st.info("Stopped before it finished.")
-        st.button("Run again", key=f"{name}-again", on_click=jobs.pop, args=(key, None))
+        st.button("Run again", key=f"{name}-again", on_click=_forget, args=(key,))
         return None
     if not job.finished.is_set():
         _show_progress(job, name, label)

@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 # How long a visitor whose connection dropped has to come back before their data is dropped.
 SECONDS_TO_RETURN = 120
@@ -51,19 +51,27 @@ def is_connected(session: str) -> bool:
     return not Runtime.exists() or Runtime.instance().is_active_session(session)
 
 
-def _close_if_gone(session: str) -> None:
-    if not is_connected(session):
-        Runtime.instance().close_session(session)
-        asyncio.get_running_loop().call_later(1, gc.collect)
+def _close_if_gone(context: ScriptRunContext) -> None:
+    if is_connected(context.session_id):
+        return
+    Runtime.instance().close_session(context.session_id)
+    # Streamlit's main loop holds the last session that it served, even closed, and has no public way to
+    # empty one. Widgets' callbacks and fragments can hold data too.
+    state = context.session_state._state
+    state.clear()
+    state._new_widget_state.widget_metadata.clear()
+    context.fragment_storage.clear()
+    gc.collect()
 
 
-def _on_disconnect(session: str) -> None:
+def _on_disconnect(context: ScriptRunContext | None) -> None:
     # There is no event loop when the session is already being torn down.
     with contextlib.suppress(RuntimeError):
-        asyncio.get_running_loop().call_later(SECONDS_TO_RETURN, _close_if_gone, session)
+        if context is not None:
+            asyncio.get_running_loop().call_later(SECONDS_TO_RETURN, _close_if_gone, context)
 
 
 @st.cache_resource(scope="session", on_release=_on_disconnect, show_spinner=False)
-def watch_visitor() -> str:
+def watch_visitor() -> ScriptRunContext | None:
     """Close this session once its visitor has left. Streamlit alone waits for another visitor to leave."""
-    return session_id()
+    return get_script_run_ctx()

@@ -21,7 +21,7 @@ PATIENCE_MS = 60_000
 # True once the script has stayed idle for a moment: a rerun starts a little after the click that causes it.
 IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
-    const busy = app?.dataset.testScriptState !== 'notRunning' || !document.querySelector('h1')
+    const busy = app?.dataset.testScriptState !== 'notRunning' || !document.querySelector('h1, [data-testid=stException]')
         || document.querySelector('[data-testid=stSkeleton], [data-testid=stFileChipIconSpinner]');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 350;

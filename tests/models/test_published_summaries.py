@@ -143,9 +143,9 @@ def test_rows_are_matched_however_they_are_worded(clinic, row, term, per):
 @pytest.mark.parametrize(
     "row",
     [
-        "Age over 50", "Age ≥65 years", "Age, per month", "Age, per SD", "age:nodes", "age:hormone", "I(age^2)",
-        "Positive nodes", "Nodes 1–3", "log10(nodes)", "No hormone therapy", "Hormone (no vs yes)", "Size 20–50 cm²",
-        "Grade 3 or 4", "Hormone receptor positive",
+        "Age over 50", "Age ≥65 years", "Age, per month", "Age, per SD", "age:nodes", "age:hormone",
+        "I(age^2)", "Positive nodes", "Nodes 1–3", "log10(nodes)", "No hormone therapy",
+        "Hormone (no vs yes)", "Size 20–50 cm²", "Grade 3 or 4", "Hormone receptor positive",
     ],
 )  # fmt: skip
 def test_a_row_that_only_resembles_a_column_is_asked(target, row):

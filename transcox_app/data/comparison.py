@@ -52,7 +52,8 @@ def show_source_check(summary: SourceSummary, target: Cohort, key: str) -> None:
             "With no baseline, this source lends its hazard ratios. The level of risk comes from your cohort."
         )
         return
-    counts = f"The source expects {format_number(check.expected, 2)} events among your patients, and {check.observed:,} happened."
+    expected = format_number(check.expected, 2)
+    counts = f"The source expects {expected} events among your patients, and {check.observed:,} happened."
     slack = 2 * check.observed**0.5 + 3
     if (
         (check.observed - slack) / PLAUSIBLE_RATIO
@@ -61,7 +62,5 @@ def show_source_check(summary: SourceSummary, target: Cohort, key: str) -> None:
     ):
         st.markdown(f"{counts} The curves should be roughly alike; Trans-Cox learns the gap that remains.")
     else:
-        st.warning(
-            f"{counts} That is far apart. Check the time unit, where the baseline stands, and the columns' units."
-        )
+        st.warning(f"{counts} That is far apart. Check the units, and for which patient the baseline holds.")
     show_chart(report.source_check_figure(check, target), key)

@@ -118,7 +118,7 @@ def _choose_terms(effects: list[Effect], columns: TargetColumns) -> dict[str, Te
 
 def _describe(term: Term, columns: TargetColumns) -> str:
     label = columns.covariates[term.column].label
-    if term.level is not None or columns.is_flag(term.column):
+    if columns.is_group(term):
         return f"{label}: {term.level or 1}"
     return label if term.log_shift is None else str(replace(term, column=label))
 

@@ -1,5 +1,6 @@
 """The questions about a published baseline: what it is, for whom it holds, and in which time unit."""
 
+from itertools import cycle
 from typing import Any
 
 import streamlit as st
@@ -81,24 +82,17 @@ def _position(place: str, matches: Matches, columns: TargetColumns) -> str | flo
     if place == PREDICTOR:
         label = "Linear predictor (the sum of coefficient × value) at the baseline"
         return answered(st.number_input(label, value=None, format="%g", key="published-predictor", **KEPT))
-    values = {}
-    cells = st.columns(3)
-    for effect, term in matches:
-        is_group = term.level is not None or (
-            term.column in columns.covariates and columns.is_flag(term.column)
-        )
-        if place == R_MEANS and is_group:
-            values[effect.name] = 0.0
-            continue
+    groups = {effect.name for effect, term in matches if columns.is_group(term)}
+    values: dict[str, Any] = dict.fromkeys(groups, 0.0) if place == R_MEANS else {}
+    cells = cycle(st.columns(3))
+    for effect, term in [(effect, term) for effect, term in matches if effect.name not in values]:
+        is_group = effect.name in groups
         # A row "per 10 years" still takes its mean in years.
-        what = (
-            f"Share with {effect.name}"
-            if is_group
-            else f"Mean of {term.column if term.per != 1 else effect.name}"
-        )
-        values[effect.name] = cells[len(values) % 3].number_input(
-            plain(f"{what} in the source"),
-            *((0.0, 1.0) if is_group else (None, None)),
+        name = effect.name if term.per == 1 else columns.covariates[term.column].label
+        values[effect.name] = next(cells).number_input(
+            plain(f"{name}: {'share of patients, 0 to 1,' if is_group else 'mean'} in the source"),
+            min_value=0.0 if is_group else None,
+            max_value=1.0 if is_group else None,
             value=None,
             format="%g",
             key=f"published-mean-{effect.name}-{term}",

@@ -159,7 +159,7 @@ def _baseline_position(
         for name, (effect, _) in zip(encoding.terms, matches, strict=True)
     ]
     if lacking := [name for name, value in zip(encoding.terms, at, strict=True) if not _is_number(value)]:
-        problem = f"Where does the baseline stand for {quoted(lacking)}? Every term needs a number, even if it is 0."
+        problem = f"Where does the baseline stand for {quoted(lacking)}? Give each a number, even 0."
         raise Question(problem, "baseline_at", dict.fromkeys(lacking[:3], ...))
     for name, value, (_, term) in zip(encoding.terms, at, matches, strict=True):
         if term.level is not None and not 0 <= value <= 1:

@@ -178,7 +178,7 @@ def _standard_error(
             if ends and ends[0] - 1e-9 <= coefficient <= ends[1] + 1e-9:
                 return (ends[1] - ends[0]) / (2 * layout.z)
         raise InputError(
-            f"For {quoted([name])}, the interval {interval[0]:g} to {interval[1]:g} does not fit its estimate."
+            f"For {quoted([name])}, the interval {interval[0]:g} to {interval[1]:g} does not fit its value."
         )
     if any(beside.get("z", [])):
         return abs(coefficient / beside["z"][0])

@@ -192,7 +192,7 @@ class TargetColumns:
     @cached_property
     def _coded(self) -> dict[str, Term]:
         """Each term as R, lifelines and pandas spell it."""
-        coded = {}
+        coded: dict[str, Term] = {}
         for term in sorted(self.terms, key=lambda term: term.level is None):
             name = term.column
             if term.level is not None:
@@ -221,13 +221,13 @@ class TargetColumns:
                 spare = (
                     self._spare_words(term, name, said, words_of(against)) if name and name <= said else None
                 )
-                if spare is not None and (per == 1 or (per > 0 and not self._is_group(term))):
+                if spare is not None and (per == 1 or (per > 0 and not self.is_group(term))):
                     fits[replace(term, per=per)] = spare + 0.5 * (term.level is not None)
         best = [term for term, spare in fits.items() if spare == min(fits.values())]
         return best[0] if len(best) == 1 else None
 
-    def _is_group(self, term: Term) -> bool:
-        return term.level is not None or self.is_flag(term.column)
+    def is_group(self, term: Term) -> bool:
+        return term.level is not None or (term.column in self.covariates and self.is_flag(term.column))
 
     def _spare_words(
         self, term: Term, name: Counter[str], said: Counter[str], against: Counter[str]

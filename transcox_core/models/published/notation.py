@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from transcox_core.data.names import name_words
 from transcox_core.data.spelling import as_text
 from transcox_core.data.tables import read_table
 
-Table = pd.DataFrame | pd.Series | Mapping[Any, Any] | str | PathLike[str]
+Table: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | str | PathLike[str]
 
 MOST_PASTED_CHARACTERS = 200_000
 
@@ -27,7 +27,8 @@ _ROLES = {
     "z": r"^(z|z value|z score|statistic)$",
     "p": r"^(p|pr|sig)\b",
     "interval": r"^(x?\d\d( 0)? )?(ci|c i|conf)",
-    "coefficient": r"^(coeff?s?|b|β|beta)\b|^(?!exp).*\b(coefficients?|parameter estimate|(log|ln) ?(hr|hazard ratio))\b",
+    "coefficient": r"^(coeff?s?|b|β|beta)\b"
+    r"|^(?!exp).*\b(coefficients?|parameter estimate|(log|ln) ?(hr|hazard ratio))\b",
     "ratio": r"\b(a?hrs?|haz(ard)? ?ratios?|exp (coef|b|β|beta|estimate)|rr|risk ratio|relative risk)\b",
     "estimate": r"\b(estimates?|effect|value)\b",
     "level": r"\b(levels?|category|categories|groups?|class ?val0|comparison)\b",
@@ -54,7 +55,7 @@ def cell_text(cell: object) -> str:
 
 
 def numbers_in(cell: str) -> list[float]:
-    """The numbers of a cell such as '1.33 (95% CI 1.15–1.54)', '1·33 [1·15, 1·54]' or '1,33 (1,15 to 1,54)'."""
+    """The numbers in '1.33 (95% CI 1.15–1.54)', '1·33 [1·15, 1·54]' or '1,33 (1,15 to 1,54)'."""
     text = re.sub("[−–—‐‑]", "-", _NOT_THE_ESTIMATE.sub(" ", cell)).replace("·", ".")
     if "." not in text:
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
@@ -86,7 +87,7 @@ def pasted_effects(text: str) -> pd.DataFrame:
     first = lines[0]
     has_header = not _PASTED_ROW.match(first) and any(
         column_role(cell) in ("coefficient", "ratio", "estimate")
-        for cell in re.split(r"[\s,;]+", first) + [first]
+        for cell in [first, *re.split(r"[\s,;]+", first)]
     )
     if "\t" in first:
         rows = [line.split("\t") for line in lines]

@@ -17,7 +17,7 @@ Matches = list[tuple[Effect, Term]]
 def match_rows(
     effects: list[Effect], columns: TargetColumns | None, given: Mapping[str, str | Term | None]
 ) -> Matches:
-    """Each row that has an estimate with its term, grouped by column. With no target, names stay as they are."""
+    """Each estimated row with its term, grouped by column. With no target, names stay as they are."""
     estimated = [effect for effect in effects if effect.coefficient is not None]
     if unknown := set(given) - {effect.name for effect in effects}:
         raise InputError(
@@ -92,7 +92,7 @@ def _reference(name: str, rows: Matches, effects: list[Effect], columns: TargetC
     if len(named) == 1 and (level := named.pop()) in unlisted:
         return str(level)
     raise Question(
-        f"The table compares {quoted(term.level for _, term in rows)} of '{name}' with which level or levels?",
+        f"Which levels of '{name}' does the table compare {quoted(term.level for _, term in rows)} with?",
         "reference_levels",
         {name: unlisted or "its name"},
         name,

@@ -1,0 +1,84 @@
+"""Patient data stays in its visitor's memory."""
+
+import shutil
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+NAMES = [
+    "![x](http://127.0.0.1/x.png)",
+    "<b>bold</b> $a$ `c` *d* _e_",
+    ":material/home: :red[x] :smile: :streamlit:",
+    "www.example.org http://127.0.0.1/ a@example.org",
+    "a -> b -- c <= 20",
+]
+# A page that does with an upload everything that could leak it.
+CARELESS_PAGE = f"""
+import tempfile, weakref
+import streamlit as st
+from transcox_app import server
+from transcox_app.widgets import plain
+
+server.SECONDS_TO_RETURN = 0.5
+server.protect_patient_data()
+server.watch_visitor()
+tempfile.SpooledTemporaryFile.rollover = lambda self: print("spilled to disk", flush=True)
+
+class Rows:
+    pass
+
+if "rows" not in st.session_state:
+    st.session_state["rows"] = Rows()
+    weakref.finalize(st.session_state["rows"], print, "rows freed", flush=True)
+st.title("Careless")
+for name in {NAMES!r}:
+    st.info(plain(name))
+if file := st.file_uploader("Cohort"):
+    st.write("Received")
+    st.button("Crash", on_click=lambda: float(file.getvalue()[:20]))
+"""
+
+
+@pytest.fixture
+def careless(start_server, tmp_path):
+    shutil.copytree(ROOT / ".streamlit", tmp_path / ".streamlit")
+    (tmp_path / "careless.py").write_text(CARELESS_PAGE, encoding="utf-8")
+    with start_server(script=tmp_path / "careless.py") as running:
+        yield running
+
+
+def test_an_upload_reaches_neither_disk_nor_log_and_goes_with_its_visitor(careless, new_visitor):
+    visitor = new_visitor(careless).open()
+    alerts = visitor.page.get_by_test_id("stAlert")
+    assert [text.replace("\u2060", "").strip() for text in alerts.all_inner_texts()] == NAMES
+    assert alerts.locator("a, img").count() == 0
+
+    visitor.upload("Cohort", {"name": "a.csv", "mimeType": "text/csv", "buffer": b"Jane Roe,61\n" * 300_000})
+    visitor.sees("Received").page.get_by_role("button", name="Crash").click()
+    expect(visitor.page.get_by_test_id("stException")).to_be_visible()
+    assert "Jane" not in visitor.text
+    assert "rows freed" not in careless.log.read_text()
+
+    visitor.page.close()
+    deadline = time.monotonic() + 30
+    while "rows freed" not in (log := careless.log.read_text()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert "rows freed" in log
+    assert "ValueError" in log and "Jane" not in log and "spilled" not in log
+
+
+def test_a_walk_through_the_app_writes_no_file_and_stays_on_loopback(app, server):
+    app.click("Try the example")
+    for title in ("Data", "Model", "Validation", "Patient", "Simulation"):
+        app.go(title)
+    written = [path for path in server.folder.rglob("*") if path.is_file()]
+    # Matplotlib, which lifelines imports, lists the system's fonts; Streamlit keeps an id that it never sends.
+    assert [path for path in written if not path.name.startswith(("fontlist", "machine_id"))] == []
+    sockets = psutil.Process(server.pid).net_connections()
+    assert {address.ip for socket in sockets for address in (socket.laddr, socket.raddr) if address} == {
+        "127.0.0.1"
+    }
