@@ -1,6 +1,7 @@
 """The `transcox` command. Each subcommand adds a parser whose `run` takes the parsed arguments."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     cli_fit.add_commands(commands)
     cli_published.add_command(commands)
     parsed = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every level's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         parsed.run(parsed)
     except Question as question:

@@ -109,6 +109,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, with_sources: bool) -> No
             help="these rows are the target, the rest a source",
         )
         add(group, "source_columns", nargs=2, metavar=("ITS", "TARGET'S"), help="match two column names")
+        add(group, "source_recode", nargs=3, metavar=("COLUMN", "ITS", "TARGET'S"), help="match two codes")
         for keyword, settings in _TABLE_FLAGS.items():
             add(group, f"source_{keyword}", **settings | {"help": f"as {flag_for(keyword)}"})
 
@@ -131,7 +132,7 @@ def apply_flags(choices: Choices, given: list[tuple[str, Any]]) -> Choices:
         table = choices.sources[place[1]] if name != keyword else choices.target
         settings = (
             table.file_options if name in _FILE_OPTIONS
-            else table.reading if name in (*_TABLE_FLAGS, "columns")
+            else table.reading if name in (*_TABLE_FLAGS, "columns", "recode")
             else choices.options
         )  # fmt: skip
         _set(settings, name, value, repeated=place in seen)
@@ -147,7 +148,7 @@ def _set(settings: dict[str, Any], name: str, value: Any, repeated: bool) -> Non
         settings[name] = [*earlier, [*value[:2], _names(value[2])]]
     elif name == "where" or name.endswith("_value"):
         settings[name] = [*earlier, value]
-    elif name == "merge_levels":
+    elif name in ("merge_levels", "recode"):
         settings.setdefault(name, {}).setdefault(value[0], {})[value[1]] = value[2]
     elif name == "missing_codes":
         settings.setdefault(name, {}).setdefault(value[0], []).append(value[1])

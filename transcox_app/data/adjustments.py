@@ -19,6 +19,7 @@ from transcox_core.data.spelling import as_text, level_key
 from transcox_core.models.summary import SourceSummary
 
 _MOST_LEVELS_SHOWN = 40
+_MOST_CODES_SHOWN = 12
 _FORMS = {"": "A number", "log": "Its logarithm", "bands": "Bands", "categorical": "Categories"}
 _BY_COLUMN = ("merge_levels", "reference_levels", "bands", "missing_codes", "labels", "units")
 
@@ -156,6 +157,31 @@ def _form(space: Workspace, name: str) -> None:
     if form == "bands" and covariate is None:
         counts = _value_counts(space, name, words_only=True)
     _levels(options, name, counts)
+    for slot in space.sources:
+        _source_codes(space, slot, name)
+
+
+def _source_codes(space: Workspace, slot: Slot, name: str) -> None:
+    """For a source in which one code has another meaning, as with sex coded 1 and 2 against 0 and 1."""
+    column = slot.records and slot.records.column_for(name)
+    if not isinstance(column, str):
+        return
+    theirs, ours = slot.cells(column).levels.texts, space.target.cells(name).levels.texts
+    if max(len(theirs), len(ours)) > _MOST_CODES_SHOWN:
+        return
+    codes = slot.choices.reading.get("recode", {}).get(column, {})
+    label = f"Codes mean something else in {plain(slot.title)}"
+    if not (codes or st.checkbox(label, key=f"data-recoding-{slot.key}-{name}")):
+        return
+    for code in in_reading_order(theirs):
+        save = partial(_recode, slot, column, code)
+        label, options = f"**{plain(code)}** in {plain(slot.title)} is your", in_reading_order([*ours, code])
+        pick_one(label, f"code-{slot.key}-{name}-{code}", options, codes.get(code, code), save)
+
+
+def _recode(slot: Slot, column: str, code: str, meaning: str) -> None:
+    codes = slot.choices.reading.get("recode", {}).get(column, {}) | {code: meaning}
+    _entry(slot.choices.reading, "recode", column, {old: new for old, new in codes.items() if old != new})
 
 
 def _cut_points(text: str) -> list[str]:

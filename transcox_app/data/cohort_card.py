@@ -12,7 +12,9 @@ from transcox_app.data.uploads import accept_source, accept_target, file_control
 from transcox_app.data.workspace import workspace
 from transcox_app.widgets import plain
 from transcox_core.data.cohort import Cohort
+from transcox_core.data.examples import ASSETS
 from transcox_core.data.limits import MAX_FILE_BYTES, MAX_ROWS, MAX_TERMS
+from transcox_core.data.records import Records
 from transcox_core.data.units import DAYS_IN
 from transcox_core.models.summary import SourceSummary
 from transcox_core.reporting.theme import TimeAxis
@@ -33,13 +35,21 @@ def show_target() -> None:
         )
         if space.target.is_empty:
             st.caption(_FORMATS)
+            template = ASSETS / "templates" / "cohort.csv"
+            st.download_button(
+                "Cohort template",
+                template.read_bytes,
+                template.name,
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
             return
         file_controls(space.target, _remove_target)
         if space.target.columns:
             outcome_controls(space.target)
             outcome_wording()
-            if space.study:
-                show_understood(space.study.target)
+            _show_reading(space.target.records)
             _more(space.target)
 
 
@@ -58,8 +68,8 @@ def show_sources() -> None:
         with st.expander("Add another source"):
             uploader("Another source", "another", partial(accept_source, Slot()))
     split_controls()
-    if space.is_split and space.study:
-        show_understood(space.study.source_cohorts[0])
+    if space.is_split and len(space.records) > 1:
+        _show_reading(space.records[1])
     bound(
         st.checkbox,
         "Borrow from a published model: a journal's table, or an export from R or lifelines",
@@ -83,6 +93,15 @@ def show_understood(cohort: Cohort) -> None:
     )
 
 
+def _show_reading(records: Records | None) -> None:
+    """The whole account once there is a study, and how the outcome was read until then."""
+    space = workspace()
+    if records and space.study:
+        show_understood((space.study.target, *space.study.source_cohorts)[space.records.index(records)])
+    elif records:
+        st.markdown(f"**{plain(records.outcome.reading)}: {records.event.sum():,} of {len(records.rows):,}**")
+
+
 def _show_source(slot: Slot) -> None:
     space = workspace()
     file_controls(slot, partial(_remove_source, slot))
@@ -92,8 +111,7 @@ def _show_source(slot: Slot) -> None:
         st.caption("Its columns are matched once your own patients are loaded.")
     elif slot.columns:
         outcome_controls(slot)
-        if space.study and slot.records:
-            show_understood(space.study.source_cohorts[space.records.index(slot.records) - 1])
+        _show_reading(slot.records)
         _more(slot)
 
 

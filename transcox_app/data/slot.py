@@ -127,11 +127,11 @@ class Slot:
                 reading.pop(name, None)
         reading[argument] = value
 
-    def follow(self, target: Reading) -> None:
+    def follow(self, target: Mapping[str, Any]) -> None:
         """Take the target's time and event columns where this table has them, and again if those change."""
         for argument in ("duration_col", "event_col"):
-            names = as_list(getattr(target, argument))
-            own = [find_column(self.columns, name) for name in names]
+            names = as_list(target.get(argument))
+            own = [name and find_column(self.columns, name) for name in names] or [None]
             changed = self._followed.get(argument, names) != names
             if None not in own and (changed or argument not in self.choices.reading):
                 self.choose(argument, own[0] if len(own) == 1 else own)

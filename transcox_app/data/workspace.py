@@ -138,6 +138,9 @@ class Workspace:
                 slot.choices.reading["name"] = slot.title + repeat
 
     def _read_records(self) -> None:
+        tables = [slot for slot in self.sources if slot.columns]
+        for slot in tables:
+            slot.follow(self.target.choices.reading)
         codes = self.options.get("missing_codes", {})
         reading, rest = Reading(**self.target.choices.reading), None
         if self.is_split:
@@ -146,11 +149,9 @@ class Workspace:
         like = (first.reading, first.outcome)
         if rest:
             self.records.append(Records(self.target.content, rest, codes, like, "source_"))
-        for slot in self.sources:
-            if isinstance(slot.content, pd.DataFrame):
-                slot.follow(first.reading)
-                own: dict[str, Any] = {"name": "Source", **slot.choices.reading}
-                self.records.append(slot.read_records(Reading(**own), codes, like))
+        for slot in tables:
+            own: dict[str, Any] = {"name": "Source", **slot.choices.reading}
+            self.records.append(slot.read_records(Reading(**own), codes, like))
 
 
 def workspace() -> Workspace:

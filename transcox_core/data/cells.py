@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -117,6 +117,14 @@ class Cells:
             blanked = replace(self._values, codes=np.where(coded, -1, self._values.codes))
             return Cells(blanked.subset(np.arange(len(coded))))
         return Cells(np.where(coded, np.nan, self._values))
+
+    def recoded(self, new_values: Mapping[Any, Any]) -> Cells:
+        if not new_values:
+            return self
+        new = {level_key(old): value for old, value in new_values.items()}
+        values = (new.get(key, text) for key, text in zip(self.levels.keys, self.levels.texts, strict=True))
+        joined = _find_levels(pd.Series(list(values), dtype=object))
+        return Cells(replace(joined, codes=self.levels.spread(joined.codes, -1)))
 
     def subset(self, rows: np.ndarray) -> Cells:
         return Cells(self._values.subset(rows) if isinstance(self._values, Levels) else self._values[rows])

@@ -123,6 +123,7 @@ _READING = dict.fromkeys(("event_value", "censored_value", "competing_value"), _
     "day_first": _one_of(True, False),
     "where": _list(_row(_text, _text, _some(_cell))),
     "columns": _mapping(_text),
+    "recode": _mapping(_mapping(_cell)),
     "name": _text,
 }
 _OPTIONS = dict.fromkeys(("covariates", "categorical", "log", "ignore_source_covariates"), _list(_text)) | {

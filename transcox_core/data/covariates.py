@@ -14,7 +14,7 @@ from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.limits import MAX_TERMS
 from transcox_core.data.options import Recipe, as_list, is_listed, setting_for
 from transcox_core.data.records import Records
-from transcox_core.data.screening import holds_numbers
+from transcox_core.data.screening import holds_numbers, is_date_column
 from transcox_core.data.spelling import YES_NO, as_text, level_key, parse_number
 
 _LEARN_LEVELS = ("",)  # Marks a categorical covariate until the complete rows, and so its levels, are known.
@@ -29,6 +29,12 @@ def describe(
     first = lent[0] if lent else Covariate(name)
     merged = {as_text(raw): as_text(new) for raw, new in setting_for(recipe.merge_levels, name, {}).items()}
     renamed = {level_key(raw): level for raw, level in merged.items()}
+    # A patient is entered by level, so a level's own name must lead to that level.
+    for level in merged.values():
+        if level_key(renamed.get(level_key(level), level)) != level_key(level):
+            raise InputError(f"In '{name}', '{level}' is both a level to merge into and merged itself.")
+    if any(cells.is_text and is_date_column(name, cells) for cells in columns):
+        raise InputError(f"'{name}' holds dates, which cannot be a covariate. Use an age or a year instead.")
     inherited = {raw: renamed.get(level_key(level), level) for own in lent for raw, level in own.merged}
     codes = [
         *(code for own in lent for code in own.missing_codes),

@@ -1,5 +1,6 @@
 """From a sheet's grid of cells to a table: finding the header, naming columns, recognising numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from transcox_core.data.names import name_key, repeated_name
 from transcox_core.data.spelling import as_text, decimal_marks, parse_number
 
 SAMPLE_ROWS = 300
+_FEW_VALUES = 10
+_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,+-]\S{0,11})")
 
 
 def is_value(text: str) -> bool:
@@ -77,14 +80,13 @@ def recognise_numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
 
 
 def _as_numbers(column: pd.Series, decimal: str | None) -> pd.Series:
-    sample = Cells.of(column.iloc[:: 1 + len(column) // 1_000]).levels.texts
-    if sample and not any(is_value(text.rstrip("% ")) and not looks_like_date(text) for text in sample):
+    sample = _without_unit(Cells.of(column.iloc[:: 1 + len(column) // 1_000]).levels.texts)
+    if sample and not any(is_value(text) and not looks_like_date(text) for text in sample):
         return column
     # Cells that are numbers already, in a workbook, are not subject to any decimal mark.
     is_text = column.map(type).eq(str).to_numpy()
     levels = Cells.of(column[is_text]).levels
-    percentages = all(text.endswith("%") for text in levels.texts)
-    texts = [text.rstrip("% ") if percentages else text for text in levels.texts]
+    texts = _without_unit(levels.texts)
     marks = decimal_marks(texts)
     mark = marks.pop() if len(marks) == 1 else decimal
     numbers = [None if mark is None and "," in text else parse_number(text, mark or ".") for text in texts]
@@ -94,6 +96,16 @@ def _as_numbers(column: pd.Series, decimal: str | None) -> pd.Series:
     converted = pd.Series(values, column.index).infer_objects()
     is_mostly_words = levels.counts[[number is None for number in numbers]].sum() > len(column) / 2
     return column if is_mostly_words else converted
+
+
+def _without_unit(texts: list[str]) -> list[str]:
+    """'25 mm' as '25', where every value has that one unit. A few values, such as doses, stay levels."""
+    first = _WITH_UNIT.fullmatch(texts[0]) if texts else None
+    if not first or (len(texts) <= _FEW_VALUES and first[2] != "%"):
+        return texts
+    matches = [_WITH_UNIT.fullmatch(text) for text in texts]
+    numbers = [match[1] for match in matches if match and match[2].casefold() == first[2].casefold()]
+    return numbers if len(numbers) == len(texts) else texts
 
 
 def sample_texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:

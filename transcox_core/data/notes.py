@@ -6,13 +6,20 @@ from itertools import combinations
 import numpy as np
 
 from transcox_core.data.cohort import Cohort
+from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import quoted
 from transcox_core.data.filters import OUTSIDE_FILTER
 from transcox_core.data.records import Records
 from transcox_core.data.screening import holders, is_identifier_name
 from transcox_core.data.spelling import as_text
 
-_USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)} | {-1, 998}
+_USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)} | {
+    -1,
+    97,
+    98,
+    997,
+    998,
+}
 
 
 def cohort_notes(cohort: Cohort, owner: str) -> Iterator[str]:
@@ -55,7 +62,9 @@ def _isolated_values(names: list[str], numbers: np.ndarray) -> Iterator[tuple[st
     next_low = np.where(numbers > low, numbers, high).min(axis=1)
     next_high = np.where(numbers < high, numbers, low).max(axis=1)
     ends = np.column_stack([low, next_low, next_high, high]).tolist()
-    for name, (least, second, last_but_one, most) in zip(names, ends, strict=True):
+    for name, row, (least, second, last_but_one, most) in zip(names, numbers, ends, strict=True):
+        if last_but_one > 9 and last_but_one in _USUAL_CODES:  # Two codes, such as 888 and 999
+            last_but_one = row[~np.isin(row, list(_USUAL_CODES))].max(initial=least)
         for value, start, end in ((most, least, last_but_one), (least, second, most)):
             gap, width = max(value - end, start - value), end - start
             is_code = value in _USUAL_CODES
@@ -72,15 +81,36 @@ def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str
     if not names:
         return
     ordered = [np.sort([numbers[name] for name in names], axis=1) for numbers in (here, there)]
-    ranges = [rows[:, [int(q * (rows.shape[1] - 1) + 0.5) for q in (0.1, 0.9)]].tolist() for rows in ordered]
-    for name, (low, high), (other_low, other_high) in zip(names, *ranges, strict=True):
+    ranges = [
+        rows[:, [round(q * (rows.shape[1] - 1)) for q in (0.1, 0.9, 0, 1)]].tolist() for rows in ordered
+    ]
+    for name, ours, theirs in zip(names, *ranges, strict=True):
+        mostly_one_value = ours[0] == ours[1] or theirs[0] == theirs[1]
+        low, high, other_low, other_high = (
+            ours[2:] + theirs[2:] if mostly_one_value else ours[:2] + theirs[:2]
+        )
         narrow, wide = sorted([high - low, other_high - other_low])
-        if narrow > 0 and (wide > 5 * narrow or low >= other_high or other_low >= high):
+        if narrow > 0 and (
+            (wide > 5 * narrow and not mostly_one_value) or low >= other_high or other_low >= high
+        ):
             yield (
                 f"'{name}' may be on another scale in {owner}: most of its values lie between "
                 f"{other_low:.4g} and {other_high:.4g}, and the target's between {low:.4g} and {high:.4g}. "
                 "Check its unit and coding."
             )
+
+
+def centre_notes(target: Cohort, encoding: Encoding, centre: np.ndarray, owner: str) -> Iterator[str]:
+    """The same for a summary, of which only the typical patient is known."""
+    low, high = target.x.min(axis=0).tolist(), target.x.max(axis=0).tolist()
+    for name, own in encoding.slices.items():
+        if name in target.encoding.slices and not encoding[name].levels:
+            term = target.encoding.slices[name].start
+            if low[term] < high[term] and not low[term] <= centre[own.start] <= high[term]:
+                yield (
+                    f"'{name}' may be on another scale in {owner}: its typical value there lies outside "
+                    "all of the target's. Check its unit and coding."
+                )
 
 
 def coverage_notes(target: Cohort, lent: Sequence[dict[str, tuple[str, ...]]]) -> Iterator[str]:

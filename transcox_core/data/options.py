@@ -19,7 +19,8 @@ class Reading:
     """How one table is read.
 
     `duration_col` is a column, or a pair of date columns. `columns` maps a source's column to the target's
-    name for it. `where` keeps the rows that pass every (column, operator, value).
+    name for it. `recode` turns a source's codes into the target's, by column.
+    `where` keeps the rows that pass every (column, operator, value).
     """
 
     duration_col: Any = None
@@ -31,6 +32,7 @@ class Reading:
     day_first: bool | None = None
     where: Sequence[Filter] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    recode: Mapping[str, Mapping[Any, Any]] = field(default_factory=dict)
     name: str = "Target"
 
 

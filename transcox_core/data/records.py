@@ -51,6 +51,9 @@ class Records:
         self.left_out: list[tuple[str, int]] = []
         self.notes: list[str] = []
         self._missing_codes = missing_codes
+        self._recode = {self._require(column): codes for column, codes in reading.recode.items()}
+        if self._recode and not like:
+            raise InputError("Only a source is recoded. To rename the target's levels, use merge_levels.")
         self._cells: dict[Hashable, Cells] = {}
         self._renamed = {
             name_key(name): require_column(self.columns, column, self.owner)
@@ -78,11 +81,11 @@ class Records:
     def cells(self, column: Hashable) -> Cells:
         """One of the table's own columns, for the rows kept."""
         if column not in self._cells:
-            name = next((key for key, own in self._renamed.items() if own == column), column)
-            codes = [
-                code for key in {name, column} for code in as_list(setting_for(self._missing_codes, key))
-            ]
-            cells = Cells.of(self.table[column]).without(codes)
+            names = {column, *(key for key, own in self._renamed.items() if own == column)}
+            codes = [code for name in names for code in as_list(setting_for(self._missing_codes, name))]
+            if column not in self._unique_columns:
+                self._require(column)
+            cells = Cells.of(self.table[column]).without(codes).recoded(setting_for(self._recode, column))
             self._cells[column] = cells if len(self.rows) == len(self.table) else cells.subset(self.rows)
         return self._cells[column]
 
@@ -110,7 +113,7 @@ class Records:
             )
         problem = f"{found}, which is not a number. Correct it, or mark that value as missing."
         if could_be_levels:
-            problem += " If the column holds categories, say so with categorical."
+            problem += " If the column holds categories, set it to categorical."
         raise Question(problem, "missing_codes", {str(column): [text]}, str(column))
 
     @cached_property
@@ -176,6 +179,8 @@ class Records:
             return reading
         own = {name: getattr(reading, name) for name in ("censored_value", "competing_value")}
         answers = {name: getattr(other, name) if value is None else value for name, value in own.items()}
+        if outcome.event_values == ("0",):
+            self.notes.append(f"In {self.owner}, as in the target, 0 in '{self.event_column}' is the event.")
         return replace(reading, event_value=other.event_value, **answers)
 
     def _read_time(self) -> tuple[np.ndarray, str | None]:

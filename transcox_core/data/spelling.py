@@ -12,6 +12,7 @@ _MISSING = re.compile(
     r"|not(available|known|recorded|reported|stated|evaluated)|#n/a|#null!)[\])>]?"
 )
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "–": "-", "—": "-", "−": "-"})
+_DIGITS = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
 _GROUP_MARKS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _NUMBER = {
     mark: re.compile(
@@ -47,7 +48,7 @@ def means_missing(key: str) -> bool:
 
 def parse_number(text: str, decimal: str) -> float | None:
     """The number written with this decimal mark, with or without grouped thousands; else None."""
-    text = _GROUP_MARKS.sub("", text).replace("−", "-")
+    text = _GROUP_MARKS.sub("", text if text.isascii() else text.translate(_DIGITS))
     if not _NUMBER[decimal].fullmatch(text):
         return None
     return float(text.replace("," if decimal == "." else ".", "").replace(",", "."))

@@ -15,7 +15,13 @@ from transcox_core.data.cohort import Cohort
 from transcox_core.data.duplicates import duplicate_groups
 from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import DataWarning, InputError, Question, quoted
-from transcox_core.data.notes import cohort_notes, comparison_notes, coverage_notes, identifier_notes
+from transcox_core.data.notes import (
+    centre_notes,
+    cohort_notes,
+    comparison_notes,
+    coverage_notes,
+    identifier_notes,
+)
 from transcox_core.data.options import Reading, Recipe, sort_options
 from transcox_core.data.records import Records
 from transcox_core.data.time_scale import TimeScale, require_one_unit
@@ -209,16 +215,24 @@ def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator
         yield from cohort_notes(cohort, read.owner)
         if cohort is not target:
             yield from comparison_notes(target, cohort, read.owner)
-    longest = target.time.max()
+    with_rows = [cohort.name for cohort in study.source_cohorts]
     for source in study.sources:
-        if (baseline := source.effects.baseline) and not 1 / 10 < baseline.follow_up / longest < 10:
-            yield (
-                f"Follow-up reaches {longest:.4g} in the target and, in the same unit, "
-                f"{baseline.follow_up:.4g} in '{source.name}'. Check the time unit of each."
-            )
+        yield from _baseline_notes(target, source, source.name in with_rows)
     yield from coverage_notes(target, lent)
     yield from identifier_notes(records)
     if aligned.skipped:
         reasons = [f"{quoted([column])} ({reason})" for column, reason in aligned.skipped.items()]
         more = f" and {len(reasons) - 20:,} more" if len(reasons) > 20 else ""
         yield f"Not used as covariates: {', '.join(reasons[:20])}{more}."
+
+
+def _baseline_notes(target: Cohort, source: SourceSummary, has_rows: bool) -> Iterator[str]:
+    if (baseline := source.effects.baseline) is None:
+        return
+    if not 1 / 10 < baseline.follow_up / target.time.max() < 10:
+        yield (
+            f"Follow-up reaches {target.time.max():.4g} in the target and, in the same unit, "
+            f"{baseline.follow_up:.4g} in '{source.name}'. Check the time unit of each."
+        )
+    if baseline.at_centre and not has_rows:
+        yield from centre_notes(target, source.encoding, baseline.at, f"'{source.name}'")
