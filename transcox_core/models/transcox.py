@@ -4,14 +4,22 @@ import warnings
 from collections.abc import Callable
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from transcox_core.data.encoding import Patients
 from transcox_core.data.errors import DataWarning, InputError
 from transcox_core.models.alignment import Lender, align
 from transcox_core.models.base import IntervalFitter, coefficient_table, two_sided_p
+from transcox_core.models.bedside.batch import score_patients
+from transcox_core.models.bedside.causes import Causes, event_risk
+from transcox_core.models.bedside.prognosis import Prognosis
+from transcox_core.models.bedside.setting import Setting
+from transcox_core.models.bedside.shareable import Shareable, shareable
 from transcox_core.models.bootstrap import resampled_coefficients
 from transcox_core.models.penalized import Penalties
 from transcox_core.models.risk_model import CauseModel
@@ -23,6 +31,7 @@ from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.hazards import Z_95, HazardModel
 
 MOST_RESAMPLES = 100_000
+NO_ROWS = "This needs the target's rows, which a saved or unfitted model does not hold: fit the model first."
 
 
 class TransCoxFitter(IntervalFitter):
@@ -35,7 +44,6 @@ class TransCoxFitter(IntervalFitter):
     """
 
     hazards_: HazardModel
-    transfer_: Transfer
 
     def __init__(
         self,
@@ -104,6 +112,54 @@ class TransCoxFitter(IntervalFitter):
 
     def coefficient_interval(self) -> tuple[Floats, Floats]:
         return self.cause_.coefficient_interval()
+
+    def risk(self, x: Floats, times: Floats) -> Floats:
+        fits = [self] if self.competing_ is None else [self, self.competing_]
+        return event_risk([fit.hazards_ for fit in fits], x, np.asarray(times, dtype=float))
+
+    def score_patients(self, patients: Patients, times: ArrayLike) -> pd.DataFrame:
+        """Each patient's risks with their 95% intervals, or the reason why the row cannot be scored."""
+        return score_patients(self, patients, times)
+
+    def prognosis(self, patient: Patients) -> Prognosis:
+        """One patient's outlook. A covariate that is None is averaged over its likely values."""
+        return Prognosis(self, patient)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as JSON, with no patient's row or event time."""
+        from transcox_core.models.bedside.model_file import write_model  # which imports this module
+
+        Path(path).write_text(write_model(self), encoding="utf-8")
+        if note := self.shareable_.note:
+            warnings.warn(note, DataWarning, stacklevel=2)
+
+    @staticmethod
+    def load(path: str | Path) -> "TransCoxFitter":
+        from transcox_core.data.tables import file_content
+        from transcox_core.models.bedside.model_file import read_model
+
+        return read_model(file_content(path)[0])
+
+    # Fitting sets these two, so their code runs only for a model that has no rows.
+    @cached_property
+    def study_(self) -> Study:  # type: ignore[override]
+        raise InputError(NO_ROWS)
+
+    @cached_property
+    def transfer_(self) -> Transfer:
+        raise InputError(NO_ROWS)
+
+    @cached_property
+    def setting_(self) -> Setting:
+        return Setting.of(self.study_, self.causes_)
+
+    @cached_property
+    def shareable_(self) -> Shareable:
+        return shareable(self)
+
+    @cached_property
+    def causes_(self) -> Causes:
+        return Causes(tuple(fit.cause_ for fit in (self, self.competing_) if fit is not None))
 
     @cached_property
     def cause_(self) -> CauseModel:
@@ -189,8 +245,6 @@ class TransCoxFitter(IntervalFitter):
         Each resample redraws the target's patients and the source's estimates, and repeats the tuning.
         These intervals leave out the bias of shrinkage, which those in `summary` allow for.
         """
-        if not hasattr(self, "transfer_"):
-            raise InputError("The bootstrap needs the target's rows: fit the model first.")
         if not isinstance(resamples, int | np.integer) or not 2 <= resamples <= MOST_RESAMPLES:
             raise InputError(f"The number of resamples must be a whole number from 2 to {MOST_RESAMPLES:,}.")
         draws = resampled_coefficients(self.transfer_, resamples, seed, n_jobs, progress)

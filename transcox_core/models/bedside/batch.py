@@ -1,0 +1,47 @@
+"""Risks for a table of patients. Every row keeps its place."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from transcox_core.data.encoding import Patients, as_table
+from transcox_core.data.errors import InputError
+from transcox_core.models.base import checked_times
+
+if TYPE_CHECKING:
+    from transcox_core.models.transcox import TransCoxFitter
+
+MOST_TIMES = 200
+MOST_RISKS = 20_000_000
+
+
+def score_patients(model: TransCoxFitter, patients: Patients, times: ArrayLike) -> pd.DataFrame:
+    """For each time `risk_T`, `lower_T` and `upper_T`; then `problem`, which says why a row has no risk,
+    and `caution`, which says why one should be doubted."""
+    table, horizons = as_table(patients), pd.unique(checked_times(times, model.follow_up_, model.time_unit_))
+    if len(horizons) > MOST_TIMES or len(horizons) * len(table) > MOST_RISKS:
+        raise InputError(
+            f"The limit is {MOST_TIMES} times and {MOST_RISKS:,} risks at once. Give fewer times."
+        )
+    x, problems, cautions = model.setting_.case_mix.check(table)
+    scored = np.ones(len(table), dtype=bool)
+    scored[list(problems)] = False
+    numbers = np.full((len(horizons), 3, len(table)), np.nan)
+    numbers[:, :, scored] = np.stack(model.causes_.risk_estimate(x[scored], horizons), axis=1)
+    names = [f"{part}_{time:.10g}" for time in horizons for part in ("risk", "lower", "upper")]
+    result = pd.DataFrame(numbers.reshape(len(names), -1).T, table.index, names)
+    for name, messages in (("problem", problems), ("caution", cautions)):
+        column = np.full(len(table), "", dtype=object)
+        column[list(messages)] = ["; ".join(row) for row in messages.values()]
+        result[name] = column
+    return result
+
+
+def with_scores(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The patients' own columns, then their scores to four decimals."""
+    earlier = {name: f"{name} (earlier)" for name in scores if name in table}
+    return pd.concat([table.rename(columns=earlier), scores.round(4)], axis=1)
