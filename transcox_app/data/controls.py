@@ -65,6 +65,10 @@ def setter(settings: dict[str, Any], name: str) -> Callable[[Any], None]:
     return save
 
 
+def set_entry(options: dict[str, Any], option: str, name: str, value: Any) -> None:
+    setter(options.setdefault(option, {}), name)(value)
+
+
 def _change(act: Callable[[], object]) -> None:
     act()
     workspace().update()

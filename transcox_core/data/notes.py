@@ -22,9 +22,9 @@ _USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for
 }
 
 
-def cohort_notes(cohort: Cohort, owner: str) -> Iterator[str]:
+def cohort_notes(cohort: Cohort, records: Records) -> Iterator[str]:
     """Rows left out, and values that look like codes for 'unknown'."""
-    flow = cohort.flow
+    flow, owner = cohort.flow, records.owner
     if lost := [(reason, n) for reason, n in flow.left_out if not reason.startswith(OUTSIDE_FILTER)]:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in lost)
         count = sum(n for _, n in lost)
@@ -35,48 +35,50 @@ def cohort_notes(cohort: Cohort, owner: str) -> Iterator[str]:
             f"In {owner}, deaths from other causes count as censored, "
             "so risks are as if no other cause of death existed."
         )
-    names, numbers = _numbers(cohort)
-    for name, value, others in _isolated_values([*names, "follow-up"], np.vstack([numbers, cohort.time])):
-        yield (
-            f"In {owner}, {quoted([name])} holds {value:g}, far from its other values ({others}). "
-            "If that is a code for unknown, mark it as missing."
-        )
+    columns = {str(records.time_columns[0]): records.time} if len(records.time_columns) == 1 else {}
+    for covariate in cohort.encoding.covariates:
+        if covariate.takes_number and (column := records.column_for(covariate.name)) is not None:
+            columns[covariate.name] = records.cells(column).without(covariate.missing_codes).numbers
+    for name, numbers in columns.items():
+        for value, start, end in _isolated_values(numbers):
+            yield (
+                f"In {owner}, {quoted([name])} holds {value:g}, far from its other values ({start:g} to "
+                f"{end:g}). If that is a code for unknown, mark it as missing."
+            )
 
 
-def _numbers(cohort: Cohort) -> tuple[list[str], np.ndarray]:
-    """The raw numbers, a row for each covariate that has them."""
-    columns = {
-        covariate.name: cohort.raw.get(
-            covariate.name, cohort.x[:, cohort.encoding.slices[covariate.name].start]
-        )
-        if not covariate.levels
-        else cohort.raw[covariate.name]
-        for covariate in cohort.encoding.covariates
-        if not covariate.levels or covariate.name in cohort.raw
-    }
-    return list(columns), np.array(list(columns.values())).reshape(len(columns), len(cohort))
+def _isolated_values(numbers: np.ndarray) -> Iterator[tuple[float, float, float]]:
+    """The largest or smallest value if it stands apart, with the range of the others."""
+    least, most = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    head = numbers[:50].tolist()
+    # Most columns have a value near each end among their first rows, which settles it without a search.
+    for value, other_end in ((most, least), (least, most)):
+        is_code, reach = value in _USUAL_CODES, abs(value - other_end)
+        if (value, other_end) in ((0, 1), (1, 0)) or not reach > 0:
+            continue
+        if not is_code and any(0 < abs(value - number) < reach * 5 / 6 for number in head):
+            continue
+        codes = [code for code in _USUAL_CODES if abs(code) > 9] if is_code and abs(value) > 9 else []
+        others = numbers[np.isfinite(numbers) & ~np.isin(numbers, [value, *codes])]
+        if len(others) and (start := others.min()) < (end := others.max()):
+            gap, negative_code = (
+                max(value - end, start - value),
+                is_code and value < 0 <= start and value != -end,
+            )
+            if negative_code or gap > (1 if is_code else 5) * (end - start):
+                yield value, start, end
 
 
-def _isolated_values(names: list[str], numbers: np.ndarray) -> Iterator[tuple[str, float, str]]:
-    low, high = numbers.min(axis=1, keepdims=True), numbers.max(axis=1, keepdims=True)
-    next_low = np.where(numbers > low, numbers, high).min(axis=1)
-    next_high = np.where(numbers < high, numbers, low).max(axis=1)
-    ends = np.column_stack([low, next_low, next_high, high]).tolist()
-    for name, row, (least, second, last_but_one, most) in zip(names, numbers, ends, strict=True):
-        if last_but_one > 9 and last_but_one in _USUAL_CODES:  # Two codes, such as 888 and 999
-            last_but_one = row[~np.isin(row, list(_USUAL_CODES))].max(initial=least)
-        for value, start, end in ((most, least, last_but_one), (least, second, most)):
-            gap, width = max(value - end, start - value), end - start
-            is_code = value in _USUAL_CODES
-            negative_code = is_code and value < 0 <= start and name != "follow-up" and value != -end
-            if width > 0 and (gap > (1 if is_code else 5) * width or negative_code):
-                yield name, value, f"{start:g} to {end:g}"
+def _numbers(cohort: Cohort) -> dict[str, np.ndarray]:
+    """The raw numbers of each covariate that has them."""
+    plain = [covariate.name for covariate in cohort.encoding.covariates if not covariate.levels]
+    return {name: cohort.x[:, cohort.encoding.slices[name].start] for name in plain} | dict(cohort.raw)
 
 
 def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str]:
     """Covariates that seem to be on another scale in the source."""
     step = slice(None, None, 1 + len(source) // 2_000)
-    here, there = (dict(zip(*_numbers(cohort), strict=True)) for cohort in (target, source.subset(step)))
+    here, there = _numbers(target), _numbers(source.subset(step))
     names = [name for name in here if name in there and not np.isnan(there[name][0])]
     if not names:
         return

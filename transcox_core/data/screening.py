@@ -1,9 +1,11 @@
 """Which columns are covariates when the user does not say."""
 
+import math
 import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from transcox_core.data.cells import Cells
 from transcox_core.data.dates import looks_like_date
@@ -14,6 +16,7 @@ COSTLY_SHARE = 0.2
 IDENTIFIER = "an identifier"
 _MOST_LEVELS = 50
 _ENOUGH_ROWS = 30
+_FEW_VALUES = 12
 
 _PERSON = (
     r"(pat|patient|patienten|subj|subject|case|record|study|sample|hospital|nhs|participant|person|fall)"
@@ -151,12 +154,20 @@ def _restates_outcome(records: Records, column: Hashable) -> bool:
     numbers = cells.numbers[step]
     if abs(correlation(numbers, time)) > 0.97:
         return True
-    if not cells.is_text and not (numbers[:_ENOUGH_ROWS] % 1 == 0).any():
+    if (
+        not cells.is_text
+        and len({number for number in numbers[:_ENOUGH_ROWS].tolist() if not math.isnan(number)})
+        > _FEW_VALUES
+    ):
         return False
-    codes = cells.levels.codes[step] + 1 if cells.is_text else np.unique(numbers, return_inverse=True)[1]
+    codes = cells.levels.codes[step] + 1 if cells.is_text else pd.factorize(numbers)[0] + 1
     events, patients = np.bincount(codes, weights=event), np.bincount(codes)
     rarer = min(events.sum(), len(event) - events.sum())
-    return len(patients) <= 12 and rarer >= 5 and np.minimum(events, patients - events).sum() <= 0.05 * rarer
+    return (
+        np.count_nonzero(patients) <= _FEW_VALUES
+        and rarer >= 5
+        and np.minimum(events, patients - events).sum() <= 0.05 * rarer
+    )
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:
@@ -165,7 +176,7 @@ def correlation(a: np.ndarray, b: np.ndarray) -> float:
         a, b = a[finite], b[finite]
     if len(a) < _ENOUGH_ROWS:
         return 0.0
-    a, b = a - a.mean(), b - b.mean()
+    a, b = a - a.sum() / len(a), b - b.sum() / len(b)
     spread = np.sqrt((a @ a) * (b @ b))
     return float(a @ b / spread) if spread else 0.0
 

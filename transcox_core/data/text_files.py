@@ -23,7 +23,8 @@ _THOUSANDS = {mark: re.compile(rf"-?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in "
 
 
 def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    examined = _SAMPLE_CHARACTERS if data.isascii() else len(data)  # One accent may be in the last row.
+    encoding = chardet.detect(data, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
     stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="replace")
     lines = stream.readlines(_SAMPLE_CHARACTERS)[: 2 * SAMPLE_ROWS]
     if encoding is None or re.match(

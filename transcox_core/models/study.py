@@ -212,7 +212,7 @@ def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator
         yield f"In the target, {quoted(group)} duplicate each other, so only the source tells them apart."
     for cohort, read in zip((target, *study.source_cohorts), records, strict=True):
         yield from read.notes
-        yield from cohort_notes(cohort, read.owner)
+        yield from cohort_notes(cohort, read)
         if cohort is not target:
             yield from comparison_notes(target, cohort, read.owner)
     with_rows = [cohort.name for cohort in study.source_cohorts]
