@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from transcox_app.jobs import run_job
 from transcox_app.state import remember
 from transcox_app.validation.run import show_statement
 from transcox_app.validation.settings import kept
@@ -16,7 +17,10 @@ from transcox_core.reporting.validation_figures import shape_figure
 
 
 def show_coefficients(study: Study, source: int) -> None:
-    summaries, skipped = remember(("coefficients", source), lambda: coefficients_by_method(study, source))
+    fits = run_job("coefficients", source, lambda progress: coefficients_by_method(study, source), "Fitting")
+    if fits is None:
+        return
+    summaries, skipped = fits
     st.write(
         "What each method makes of each covariate, from all of the target's patients. A hazard ratio above "
         "1 means more risk. Pooled and stratified Cox follow the larger cohort, whether or not it suits "
@@ -26,7 +30,11 @@ def show_coefficients(study: Study, source: int) -> None:
         st.info(plain(caution))
     if summaries:
         show_chart(forest_figure(summaries, study.target))
-        st.caption("In the table, a number's coefficient and hazard ratio are for one unit.")
+        st.caption(
+            "In the table, a number's coefficient and hazard ratio are for one unit. Trans-Cox's interval "
+            "can be lopsided, to allow for a local difference; its p-value goes with that interval, not "
+            "with the standard error."
+        )
         show_table(text.coefficient_rows(summaries, study.target.encoding), "coefficients-by-method", 4)
 
 

@@ -141,6 +141,7 @@ def _show_selection(model: SelectionCoxFitter, name: str) -> None:
 
 def _show_coefficients(model: PathFitter) -> None:
     table = model.summary.set_axis(["Coefficient", "Hazard ratio"], axis=1)
+    table["In the model"] = ["Yes" if coefficient else "No" for coefficient in model.params_]
     show_table(table.set_axis(pd.Index(model.encoding_.term_labels, name="Term")), "chosen-coefficients", 4)
 
 

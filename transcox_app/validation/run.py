@@ -4,8 +4,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import pandas as pd
 import streamlit as st
 
+from transcox_app.fits import adopted_penalties
 from transcox_app.jobs import run_job
 from transcox_app.state import remember, scoped
 from transcox_app.validation.settings import Settings
@@ -30,6 +32,9 @@ class Result:
 
     def derived(self, name: Hashable, compute: Callable[[Comparison], T]) -> T:
         return remember((self.settings, name), lambda: compute(self.comparison))
+
+    def scores(self, measure: str) -> pd.DataFrame:
+        return self.derived(measure, lambda comparison: comparison.table(measure))
 
 
 def finished_comparison() -> Comparison | None:
@@ -79,5 +84,7 @@ def _show_verdict(result: Result) -> None:
         if sentences[1:]:
             st.write(plain(" ".join(sentences[1:])))
         st.caption(plain(basis))
+        if adopted_penalties() is not None:
+            st.caption("This judges the automatic fit, not the penalties that you adopted on the Model page.")
     if cautions := comparison_cautions(result.comparison):
-        st.warning("\n\n".join(map(plain, cautions)))
+        st.info("\n\n".join(map(plain, cautions)))

@@ -5,7 +5,7 @@ import streamlit as st
 
 from transcox_app.jobs import run_job
 from transcox_app.validation.run import Result
-from transcox_app.validation.settings import ALWAYS, Settings, kept
+from transcox_app.validation.settings import ALWAYS, kept
 from transcox_app.widgets import plain, show_chart, show_table
 from transcox_core.evaluation.curves import ACT_ON_ALL, calibration_groups, decision_curves
 from transcox_core.evaluation.learning import learning_curve
@@ -16,10 +16,10 @@ from transcox_core.models.study import Study
 from transcox_core.reporting import validation_figures as figures
 from transcox_core.reporting.theme import STYLES
 from transcox_core.reporting.validation_text import (
-    HEADLINES,
     interval_table,
     learning_sentence,
     overview_table,
+    verdict_headline,
     with_model_labels,
 )
 
@@ -28,7 +28,7 @@ MOST_SUBGROUPS = 20
 
 def show_scores(result: Result) -> None:
     measure = _choose_measure("measure")
-    scores = result.derived(measure, lambda comparison: comparison.table(measure))
+    scores = result.scores(measure)
     show_table(interval_table(scores, measure), "scores")
     _note_risk_kind(result)
     left, right = st.columns(2)
@@ -68,11 +68,11 @@ def show_calibration(result: Result) -> None:
         _note_risk_kind(result)
     with right:
         measures = ("observed_over_expected", "calibration_slope")
-        columns = [
-            interval_table(result.derived(name, lambda c, name=name: c.table(name)), name).iloc[:, 0]  # type: ignore[misc]
-            for name in measures
-        ]
-        show_table(pd.concat(columns, axis=1), "calibration")
+        columns = {
+            MEASURES[name].label: interval_table(result.scores(name), name).iloc[:, 0] for name in measures
+        }
+        show_table(pd.DataFrame(columns), "calibration")
+        st.caption("In brackets are 95% intervals.")
         for name in measures:
             st.caption(f"**{MEASURES[name].label}.** {MEASURES[name].meaning}")
     with st.expander("The groups, as a table"):
@@ -88,6 +88,9 @@ def show_decisions(result: Result) -> None:
     curves = result.derived("decisions", decision_curves)
     show_chart(
         figures.decision_figure(curves[[*_choose_shown(result, "decided"), ACT_ON_ALL]], result.horizon_words)
+    )
+    st.caption(
+        "With a few hundred patients, the wiggles in a curve and small gaps between curves are chance."
     )
     _note_risk_kind(result)
     with st.expander("Net benefit per patient, as a table"):
@@ -117,7 +120,7 @@ def show_subgroups(result: Result) -> None:
     verdicts = result.derived(
         ("verdicts", name), lambda comparison: [judge(comparison, patients=mask) for mask in groups.values()]
     )
-    rows = [(verdict.patients, verdict.events, HEADLINES[verdict.finding]) for verdict in verdicts]
+    rows = [(verdict.patients, verdict.events, verdict_headline(verdict)) for verdict in verdicts]
     columns = ["Patients", f"Events by {result.horizon_words}", "Verdict"]
     show_table(pd.DataFrame(rows, pd.Index(groups, name="Group"), columns), "subgroup-verdicts")
     scores = result.derived(
@@ -131,7 +134,8 @@ def show_subgroups(result: Result) -> None:
     show_table(pd.concat(tables, names=["Group"]), "subgroup-scores")
 
 
-def show_learning_curve(study: Study, settings: Settings) -> None:
+def show_learning_curve(study: Study, result: Result) -> None:
+    settings = result.settings
     curve = run_job(
         "learning-curve",
         (settings.horizon, settings.seed),
@@ -142,14 +146,18 @@ def show_learning_curve(study: Study, settings: Settings) -> None:
         return
     st.write(learning_sentence(curve))
     show_chart(figures.learning_figure(curve))
-    st.caption(plain(f"By cross-validation in the target, up to {settings.axis.words(settings.horizon)}."))
+    st.caption(plain(f"By cross-validation in the target, up to {result.horizon_words}."))
     tables = {
-        size: interval_table(rows.set_index("model").iloc[:, 1:7], "integrated_brier").assign(
+        size: interval_table(rows.set_index("model"), "integrated_brier").assign(
             **{"Failed fits": rows["failed"].to_numpy()}
         )
         for size, rows in curve.groupby("patients")
     }
     show_table(pd.concat(tables, names=["Local patients"]), "learning-curve")
+
+
+def show_waiting() -> None:
+    st.caption("This shows once the models have been compared.")
 
 
 def _choose_measure(key: str) -> str:

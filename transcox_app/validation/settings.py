@@ -78,7 +78,7 @@ def choose_settings(study: Study) -> Settings | None:
             options,
             options.index(own or usual),
             format_func=axis.words,
-            help="The time by which the predicted risks are judged. It stops where few patients are still followed.",
+            help="The time by which risks are judged. It stops where few patients are still followed.",
             **kept(f"horizon-{own}-{last}"),
         )
         return Settings(horizon, own, axis, models, method, validation, folds, repeats, seed, source)

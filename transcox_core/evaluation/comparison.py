@@ -48,10 +48,14 @@ class Score:
             self.value - other.value, self.by_patient - other.by_patient, self.by_repeat - other.by_repeat
         )
 
+    @property
+    def variance(self) -> float:
+        """That from sampling patients, plus that between single repeats, which stands for the luck of the
+        training data. More repeats remove neither."""
+        return float(self.by_patient @ self.by_patient + self.by_repeat @ self.by_repeat)
+
     def interval(self, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Interval:
-        """95%. The variance is that from sampling patients plus that between single repeats, which stands
-        for the luck of the training data. More repeats reduce neither."""
-        margin = Z_95 * np.sqrt(self.by_patient @ self.by_patient + self.by_repeat @ self.by_repeat)
+        margin = Z_95 * np.sqrt(self.variance)
         return Interval(*np.clip([self.value, self.value - margin, self.value + margin], *bounds).tolist())
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 
 from transcox_core.evaluation.accuracy import net_benefit
 from transcox_core.evaluation.calibration import observed_risk
-from transcox_core.evaluation.comparison import Comparison, Score
+from transcox_core.evaluation.comparison import Comparison, Interval, Score
 from transcox_core.numerics.arrays import Flags
+from transcox_core.numerics.hazards import Z_95
 
 PATIENTS_PER_GROUP = 40
 ACT_ON_ALL = "all"
@@ -27,12 +28,20 @@ def calibration_groups(
         group = np.searchsorted(np.quantile(risk[rows], np.arange(1, count) / count), risk[rows])
         for number in np.unique(group):
             members = rows[group == number]
+            size = tested * len(members) / len(rows)
             estimate = observed_risk(held_out.outcomes.subset(members), held_out.times[position])
-            observed = Score.of(estimate, held_out, members).interval((0, 1))
-            groups.append(
-                (model, round(tested * len(members) / len(rows)), float(risk[members].mean()), *observed)
-            )
+            observed = _wilson_interval(Score.of(estimate, held_out, members), size)
+            groups.append((model, round(size), float(risk[members].mean()), *observed))
     return pd.DataFrame(groups, columns=["model", "patients", "predicted", "observed", "lower", "upper"])
+
+
+def _wilson_interval(observed: Score, patients: float) -> Interval:
+    """Unlike the plain interval, it keeps some width in a group with no events."""
+    risk = float(np.clip(observed.value, 0, 1))
+    spread = risk * (1 - risk)
+    prior = Z_95**2 * (observed.variance / spread if spread > 1e-9 else 1 / patients)
+    reach = np.sqrt(prior * spread + prior**2 / 4)
+    return Interval(risk, (risk + prior / 2 - reach) / (1 + prior), (risk + prior / 2 + reach) / (1 + prior))
 
 
 def decision_curves(

@@ -51,7 +51,7 @@ class ElasticNetCoxFitter(PathFitter):
             self.penalty_ = float(self.cross_validation_["deviance"].idxmin())
         else:
             self.penalty_ = float(self.penalty)
-        point = self._path(self.problem_.whole, np.array([self.penalty_]), tolerance=1e-12)[0]
+        point = self.solve_path(self.problem_.whole, np.array([self.penalty_]), tolerance=1e-12)[0]
         self.hazards_ = self.problem_.model(point)
 
     @cached_property
@@ -70,7 +70,10 @@ class ElasticNetCoxFitter(PathFitter):
     @cached_property
     def path_(self) -> pd.DataFrame:
         """Coefficients in the user's units, with a row for each penalty."""
-        path = self._path(self.problem_.whole, self.penalties_, tolerance=1e-6) / self.problem_.standard.scale
+        path = (
+            self.solve_path(self.problem_.whole, self.penalties_, tolerance=1e-6)
+            / self.problem_.standard.scale
+        )
         return pd.DataFrame(path, pd.Index(self.penalties_, name="penalty"), self.encoding_.terms)
 
     @cached_property
@@ -78,11 +81,12 @@ class ElasticNetCoxFitter(PathFitter):
         """Partial-likelihood deviance per event and its standard error, with a row for each penalty."""
         folds = tuning_folds(self.study_.target, self.folds, self.seed)
         table = self.problem_.deviance(
-            lambda sample: self._path(sample, self.penalties_, PATH_TOLERANCE), folds
+            lambda sample: self.solve_path(sample, self.penalties_, PATH_TOLERANCE), folds
         )
         return table.set_axis(pd.Index(self.penalties_, name="penalty"))
 
-    def _path(self, sample: Sample, penalties: Floats, tolerance: float) -> Floats:
+    def solve_path(self, sample: Sample, penalties: Floats, tolerance: float) -> Floats:
+        """Coefficients on the standard scale, a row for each penalty; each fit starts from the last."""
         weights, spread = self._weights(sample)
         l1 = len(sample.x) * self.l1_ratio * weights
         ridge = len(sample.x) * (1 - self.l1_ratio) * weights * spread

@@ -26,7 +26,7 @@ class TreeData:
         self.origin, span = cohort.x.min(axis=0), np.ptp(cohort.x, axis=0)
         self.scale = np.where(span > 0, span, 1.0) / 1000
         self.x = self.scaled(cohort.x)
-        self.by_time = np.lexsort((~self.event, self.time))
+        self.by_time = np.lexsort((*self.x.T, ~self.event, self.time))
 
     def scaled(self, x: Floats) -> np.ndarray:
         # Rounding sends a value that lies midway between two seen ones the same way in any units.

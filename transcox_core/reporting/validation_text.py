@@ -10,7 +10,7 @@ from transcox_core.data.encoding import Encoding
 from transcox_core.evaluation.assumptions import LEVEL, Assumptions
 from transcox_core.evaluation.comparison import Comparison, Interval
 from transcox_core.evaluation.measures import MEASURES
-from transcox_core.evaluation.verdict import FEWEST_EVENTS, Verdict
+from transcox_core.evaluation.verdict import FEWEST_EVENTS, NEGLIGIBLE, Verdict
 from transcox_core.numerics.arrays import Flags
 from transcox_core.reporting.text import format_interval, format_p, format_percent
 from transcox_core.reporting.theme import STYLES, Style, series_style
@@ -19,7 +19,7 @@ HEADLINES = {
     "better": "Borrowing predicted these patients better",
     "worse": "The target alone did better",
     "alike": "Borrowing made no practical difference",
-    "unclear": "Too few events to tell for certain",
+    "unclear": "No clear difference: too few events to tell",
     "too_few_events": "Too few events to tell",
     "overlap": "No verdict: the source contains these patients",
     "not_compared": "No verdict: Trans-Cox has no score",
@@ -45,6 +45,13 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def verdict_headline(verdict: Verdict) -> str:
+    if verdict.finding == "unclear" and abs(verdict.change.estimate) > NEGLIGIBLE:
+        ahead = "Borrowing" if verdict.change.estimate < 0 else "The target alone"
+        return f"{ahead} scored better, but there are too few events to tell it from chance"
+    return HEADLINES[verdict.finding]
+
+
 def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: str) -> Statement:
     """`horizon_words` is the horizon as `TimeAxis.words` gives it."""
     basis = (
@@ -64,7 +71,7 @@ def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: s
         sentences = ["It was not among the models, or could not be fitted to most of the resamples."]
     else:
         sentences = [_against_target(verdict, horizon_words), *_against_others(verdict)]
-    return Statement(HEADLINES[verdict.finding], [*sentences, basis])
+    return Statement(verdict_headline(verdict), [*sentences, basis])
 
 
 def _change_words(change: float) -> str:
@@ -73,18 +80,10 @@ def _change_words(change: float) -> str:
 
 def _against_target(verdict: Verdict, horizon_words: str) -> str:
     estimate, lower, upper = map(_change_words, verdict.change)
-    sentence = (
+    return (
         f"Up to {horizon_words}, Trans-Cox's prediction error was {estimate} than that of Cox on the "
         f"target alone (95% interval: {lower} to {upper})."
     )
-    if verdict.finding == "unclear":
-        lean = (
-            "That favours borrowing, but"
-            if verdict.change.estimate < 0
-            else "That favours the target alone, but"
-        )
-        return f"{sentence} {lean} chance could explain it."
-    return sentence
 
 
 def _against_others(verdict: Verdict) -> list[str]:
@@ -120,6 +119,11 @@ def comparison_cautions(comparison: Comparison) -> list[str]:
         cautions.append(
             f"{model_names([str(model)])} failed on {failed} of {total} resamples, and {fate}. {reason}"
         )
+    for model in comparison.models:
+        if len(comparison.rows([model], comparison.times[0])) and not len(comparison.rows([model], None)):
+            cautions.append(
+                f"{model_names([model])} has no score here: its follow-up ends before this horizon."
+            )
     return cautions
 
 
@@ -146,18 +150,19 @@ def overview_table(
 def interval_table(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
     """`Comparison.table` for reading."""
     decimals = 3 if MEASURES[measure].bounds == (0, 1) else 2
-    values = scores.to_numpy()
+    values = scores[list(Interval._fields)].to_numpy()
+    differences = scores.filter(like="difference").to_numpy()
+    # One more decimal where differences would otherwise read as zero.
+    finer = decimals + int((np.abs(differences[:, 0]) < 10 * 10.0**-decimals).any())
     columns = {
-        f"{MEASURES[measure].label} (95% interval)": [_interval(row[:3], decimals) for row in values],
-        "Difference from the target alone (95% interval)": [_interval(row[3:], decimals) for row in values],
+        f"{MEASURES[measure].label} (95% interval)": [
+            format_interval(mid, low, high, decimals) for mid, low, high in values
+        ],
+        "Difference from the target alone (95% interval)": [
+            format_interval(mid, low, high, finer) for mid, low, high in differences
+        ],
     }
     return pd.DataFrame(columns, _model_index(scores.index))
-
-
-def _interval(values: np.ndarray, decimals: int) -> str:
-    """With one more decimal where an end would otherwise read as zero."""
-    interval = Interval(*values)
-    return format_interval(*interval, decimals + int(0 < np.abs(values).max() < 20 * 10.0**-decimals))
 
 
 def _model_index(models: Iterable[str]) -> pd.Index:
