@@ -26,7 +26,7 @@ def show_findings(study: Study, model: TransCoxFitter) -> None:
     st.caption(
         plain(f"{target.name}: {len(target):,} patients, {target.events:,} events. ")
         + plain(f" Weight given to each source's effects: {', '.join(weights)}."),
-        help="The chance, given your patients' outcomes, that this source's effects are the ones to start from.",
+        help="The chance, given your patients' outcomes, that its effects are the ones to start from.",
     )
     if note := remember("separation", lambda: separation_note(target)):
         st.warning(plain(note))

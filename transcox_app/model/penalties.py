@@ -75,9 +75,7 @@ def _show_choice(is_best: bool, penalties: Penalties, best: SingleFit) -> None:
     adopted = adopted_penalties()
     shown = "the **best single fit**" if is_best else "**your penalties**"
     if adopted is None:
-        in_use = (
-            "Patients' risks use the automatic fit, an average over many fits, whatever the sliders show."
-        )
+        in_use = "Patients' risks use the automatic average of many fits, wherever the sliders are."
     else:
         in_use = f"**Patients' risks now use the penalties that you adopted** ({penalty_words(adopted)})."
     st.markdown(f"The sliders show {shown}. {in_use}")
@@ -107,17 +105,15 @@ def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -
         st.markdown("**Survival**, averaged over your patients")
         show_chart(figures.cohort_curves_figure(target, curves, axis), "model-curves")
     with right:
-        st.markdown(f"**Effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly the source's")
+        st.markdown(f"**Effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly zero")
         show_chart(figures.eta_figure(model, fit, style), "model-eta")
-        st.caption("For a number, the effect of one standard deviation.")
+        st.caption("Zero means borrowed unchanged. A number's effect is for one standard deviation.")
     if fit.problem.lender.effects.baseline is None:
         st.info("The source has no baseline, so the second and third sliders have nothing to hold.")
         return
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown(
-            f"**Baseline jumps (ξ)**: {np.sum(fit.xi == 0):,} of {len(fit.xi):,} are exactly the source's, after the drift"
-        )
+        st.markdown(f"**Baseline jumps (ξ)**: {np.sum(fit.xi == 0):,} of {len(fit.xi):,} are exactly zero")
         show_chart(figures.xi_figure(fit, style, axis), "model-xi")
     with right:
         st.markdown(

@@ -35,8 +35,9 @@ def show_tables(study: Study, model: TransCoxFitter) -> None:
             model = remember("published model", lambda: TransCoxFitter(as_published=True).fit_study(study))
         if (penalties := model.penalties_) is not None:
             st.caption(
-                f"BIC chose λη = {penalty_value(penalties.eta)} for effects and λξ = {penalty_value(penalties.xi)} for the "
-                "baseline. This fit changes with the covariates' units, and is never used for a patient's risk."
+                f"BIC chose λη = {penalty_value(penalties.eta)} for the effects and "
+                f"λξ = {penalty_value(penalties.xi)} for the baseline. "
+                "This fit changes with the covariates' units, and is never used for a patient's risk."
             )
         show_table(_readable(model.summary, study), "coefficients", decimals=3)
         _show_bootstrap(study, model)
@@ -55,7 +56,8 @@ def _show_bootstrap(study: Study, model: TransCoxFitter) -> None:
     )
     if table is not None:
         st.markdown(
-            f"**Bootstrap**: {table['resamples'].iloc[0]:,} resamples were fitted and {table['failed'].iloc[0]:,} failed. "
+            f"**Bootstrap**: {table['resamples'].iloc[0]:,} resamples were fitted and "
+            f"{table['failed'].iloc[0]:,} failed. "
             "These are the paper's intervals. They leave out the bias of borrowing, so quote the ones above."
         )
         show_table(_readable(table, study), "bootstrap", decimals=3)

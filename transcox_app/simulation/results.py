@@ -132,4 +132,4 @@ def _conclusion(result: Replicates) -> str:
     ]
     if not parts:
         return "Cox on the target alone could not be estimated, so there is nothing to compare with."
-    return f"Over {result.draws:,} draws, with the target alone's error as 100% (lower is better): {' · '.join(parts)}"
+    return f"Error over {result.draws:,} draws, if the target alone's is 100%: {' · '.join(parts)}"

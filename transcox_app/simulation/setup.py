@@ -36,7 +36,7 @@ LESSONS = {
     ),
     "3. What the penalties do": Lesson(
         _ONE_EFFECT,
-        "Only **the effect of X2** differs. A penalty is the evidence that a difference needs before it is believed.\n"
+        "Only **the effect of X2** differs. A penalty is the evidence that a difference must show.\n"
         "1. Move the slider to 0: every effect is the target's own, noise included.\n"
         "2. Move it to ∞: every effect is the source's, and X2 is wrong.\n"
         "3. In between, noisy effects snap to the source's first, and X2 usually holds out longest.\n\n"

@@ -24,6 +24,7 @@ SCEPTICAL_REACH, DOUBT = (1.35, 1.6), (0.15, 0.5)
 LOCAL_SIZE = 0.5
 # Where no source has a baseline: the spread of the log hazard at first, and of its change from cell to cell.
 UNKNOWN_LEVEL_SIZE, UNKNOWN_STEP_SIZE = 1.0, 0.2
+LARGEST_GAP = 4.0
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class AutomaticFit:
         self.likelihood = PartialLikelihood(
             RiskSets.between(self.edges, timeline.time, timeline.event), target.x
         )
+        self._person_time = self.likelihood.risk.at_risk(np.ones(len(target.x))) * np.diff(self.edges)
         priors = [self._prior(lender) for lender in target.lenders]
         # Each source is tried alone, and all together; `_shares` says what each of these owes to each source.
         self._shares = np.eye(len(priors))
@@ -141,6 +143,12 @@ class AutomaticFit:
                     np.interp(covered, np.append(0, pooled.times), np.append(0, pooled.cumulative_events))
                 )
                 covariance[range(known), range(known)] = 1 / np.maximum(counted, 0.5)
+        # A level that is absurdly far off says no more than one that is merely far off.
+        gap = (
+            np.log(timeline.event_counts.sum() / (self._person_time @ np.exp(rates - rates.max())))
+            - rates.max()
+        )
+        rates += gap - np.clip(gap, -LARGEST_GAP, LARGEST_GAP)
         steps = np.arange(cells - known)
         covariance[known:, known:] = UNKNOWN_LEVEL_SIZE**2 + UNKNOWN_STEP_SIZE**2 * np.minimum.outer(
             steps, steps

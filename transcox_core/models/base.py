@@ -131,7 +131,8 @@ class IntervalFitter(Fitter):
 @contextmanager
 def refusing_failed_fits() -> Iterator[None]:
     try:
-        yield
+        with np.errstate(all="ignore"):  # an overflow ends as a failure, which is reported once
+            yield
     except (NotConvergedError, np.linalg.LinAlgError):
         raise InputError("The fit did not converge, so there is no result. Try fewer covariates.") from None
 

@@ -64,7 +64,7 @@ class CoxFitter(ProportionalHazardsFitter, IntervalFitter):
         self.fit_ = fit = fit_cox(time, event, x, second_stratum, as_recorded=self.as_recorded)
         if self.strict and fit.unbounded.any():
             raise InputError(
-                f"A Cox model cannot be estimated: there is no finite coefficient for {self._labels(fit.unbounded)}. "
+                f"A Cox model cannot be estimated: {self._labels(fit.unbounded)} has no finite effect. "
                 "A level has no events, a value separates the events, or terms repeat each other."
             )
         self.hazards_, self.log_likelihood_ = fit.model, fit.log_likelihood
@@ -78,7 +78,7 @@ class CoxFitter(ProportionalHazardsFitter, IntervalFitter):
             and (unseen := self.fit_.constant & ~np.isclose(x, self.hazards_.centre).all(axis=0)).any()
         ):
             raise InputError(
-                f"This Cox model cannot be estimated for {self._labels(unseen)}: its cohort has no such patient."
+                f"A Cox model cannot be estimated for {self._labels(unseen)}: the cohort has no such patient."
             )
         return super().survival(x, times)
 
@@ -118,7 +118,7 @@ class SourceCoxFitter(ProportionalHazardsFitter):
             effects.coefficients, np.zeros(terms), np.ones(1), np.zeros(1)
         )
         self.errors_ = np.where(lender.local, np.nan, np.sqrt(effects.covariance.diagonal()))
-        self.source_follow_up_ = effects.baseline and effects.baseline.follow_up
+        self.source_follow_up_ = effects.baseline.follow_up if effects.baseline else None
 
     def survival(self, x: Floats, times: Floats) -> Floats:
         if self.source_follow_up_ is None:

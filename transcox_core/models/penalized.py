@@ -210,7 +210,7 @@ class DriftProblem(Problem):
         return float(2 * (np.count_nonzero(fit.point) + np.sum(freed / size) - log_likelihood))
 
     @cached_property
-    def ladders(self) -> dict[str, list[float]]:  # type: ignore[override]
+    def ladders(self) -> dict[str, list[float]]:
         terms, patients = len(self.scale), len(self.target.x)
         held = Penalties(np.inf, np.inf, np.inf)
         origin = np.zeros(terms + self.likelihood.drift.shape[1])

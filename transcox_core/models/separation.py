@@ -7,7 +7,7 @@ from transcox_core.data.errors import quoted
 
 
 def separation_note(target: Cohort) -> str | None:
-    """Names each covariate with a term at which every event has the highest, or lowest, value still at risk."""
+    """Names each covariate in which every event has the highest, or the lowest, value still at risk."""
     owners = [covariate for covariate in target.encoding.covariates for _ in covariate.terms]
     several = [covariate for covariate in target.encoding.covariates if len(covariate.levels) > 2]
     # A sum of indicators stands for the reference level, which has no term of its own.

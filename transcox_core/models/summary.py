@@ -1,5 +1,6 @@
 """What a source lends: its Cox model, without its patients."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from transcox_core.data.errors import InputError
 from transcox_core.data.units import conversion
 from transcox_core.models.disclosure import rare_levels
 from transcox_core.numerics.arrays import Flags, Floats
-from transcox_core.numerics.cox import FAINT_RIDGE, fit_cox
+from transcox_core.numerics.cox import FAINT_RIDGE, CoxFit, fit_cox
 from transcox_core.numerics.hazards import HazardModel
 from transcox_core.numerics.solver import NotConvergedError
 from transcox_core.numerics.timeline import SMALLEST_GROUP, is_on_lattice
@@ -147,7 +148,7 @@ def summarize_cohort(cohort: Cohort) -> SourceSummary:
         effects = summarize_cause(cohort.time, cohort.event, x)
         if cohort.competing is not None and cohort.competing.any():
             competing = summarize_cause(cohort.time, cohort.competing, x)
-    except NotConvergedError:
+    except (NotConvergedError, np.linalg.LinAlgError):
         raise InputError(
             f"The Cox model of {cohort.name} did not converge. Choose fewer covariates."
         ) from None
@@ -175,11 +176,19 @@ def _varying_part(cohort: Cohort) -> tuple[Encoding, Floats]:
     return Encoding(tuple(covariates)), cohort.x if len(columns) == len(varies) else cohort.x[:, columns]
 
 
+def _finite_fit(time: Floats, event: Flags, x: Floats, as_recorded: bool) -> CoxFit:
+    unbounded = np.ones(x.shape[1], dtype=bool)
+    with suppress(NotConvergedError, np.linalg.LinAlgError), np.errstate(all="ignore"):
+        fit = fit_cox(time, event, x, as_recorded=as_recorded)
+        if not (unbounded := fit.unbounded).any():
+            return fit
+    return fit_cox(
+        time, event, x, ridge=np.where(unbounded, SEPARATION_RIDGE, FAINT_RIDGE), as_recorded=as_recorded
+    )
+
+
 def summarize_cause(time: Floats, event: Flags, x: Floats, as_recorded: bool = False) -> CoxSummary:
-    fit = fit_cox(time, event, x, as_recorded=as_recorded)
-    if fit.unbounded.any():
-        ridge = np.where(fit.unbounded, SEPARATION_RIDGE, FAINT_RIDGE)
-        fit = fit_cox(time, event, x, ridge=ridge, as_recorded=as_recorded)
+    fit = _finite_fit(time, event, x, as_recorded)
     model, centre, coarse = fit.model, fit.event_centre, fit.timeline.intervals is not None
     baseline = Baseline(
         model.times,

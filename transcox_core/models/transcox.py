@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from transcox_core.data.encoding import Patients
 from transcox_core.data.errors import DataWarning, InputError
 from transcox_core.models.alignment import Lender, align
-from transcox_core.models.base import IntervalFitter, coefficient_table, two_sided_p
+from transcox_core.models.base import IntervalFitter, coefficient_table, refusing_failed_fits, two_sided_p
 from transcox_core.models.bedside.batch import score_patients
 from transcox_core.models.bedside.causes import Causes, event_risk
 from transcox_core.models.bedside.prognosis import Prognosis
@@ -163,7 +163,8 @@ class TransCoxFitter(IntervalFitter):
 
     @cached_property
     def cause_(self) -> CauseModel:
-        return self.transfer_.cause
+        with refusing_failed_fits():
+            return self.transfer_.cause
 
     @cached_property
     def source_params_(self) -> pd.Series:

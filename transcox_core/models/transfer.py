@@ -41,7 +41,7 @@ class Transfer:
     def problem(self) -> Problem:
         """A single fit borrows from one source: the one that suits the target best."""
         lender = self.lenders[
-            0 if len(self.lenders) == 1 else self.automatic.differences.source_weights.argmax()
+            0 if len(self.lenders) == 1 else int(self.automatic.differences.source_weights.argmax())
         ]
         if self.as_published:
             return PublishedProblem(self.time, self.event, self.x, lender)

@@ -18,7 +18,7 @@ from transcox_core.numerics.solver import MAX_STEPS, Evaluation, NotConvergedErr
 
 # The likelihood is expanded again while the risk scores move by more than this standard deviation.
 TRUSTED_MOVE = 0.25
-MOST_EXPANSIONS = 4
+MOST_EXPANSIONS = 20
 FIRST_RIDGE_SIZE = 0.5
 FREE_LEVEL_VARIANCE = 25.0
 
@@ -141,8 +141,8 @@ def average(likelihood: PartialLikelihood, edges: Floats, sources: Sequence[Norm
     terms = len(likelihood.x)
     shapes = hypotheses.shape_covariances((edges[1:] + edges[:-1]) / 2)
     directions = hypotheses.single_directions(likelihood.x.T)
-    cox = _first_fit(likelihood, np.mean([source.mean[:terms] for source in sources], axis=0))
-    for _ in range(MOST_EXPANSIONS):
+    cox = _first_fit(likelihood, [source.mean[:terms] for source in sources])
+    for expansion in range(MOST_EXPANSIONS):
         exposure, means = likelihood.exposure(cox.point)
         target = Expansion(
             cox, likelihood.risk.events, exposure * np.diff(edges), np.hstack((means, np.eye(len(means))))
@@ -155,7 +155,10 @@ def average(likelihood: PartialLikelihood, edges: Floats, sources: Sequence[Norm
             raise NotConvergedError
         if np.std((estimate.mean[:terms] - cox.point) @ likelihood.x) < TRUSTED_MOVE:
             break
-        cox = likelihood(estimate.mean[:terms].copy())
+        # Shorter moves each time, so that a very small cohort cannot swing between two answers.
+        cox = likelihood(cox.point + (estimate.mean[:terms] - cox.point) / (1 + expansion / 2))
+    else:
+        raise NotConvergedError
     # Hazards are mixed as they are: a mean of their logarithms would be too low.
     with np.errstate(divide="ignore"):
         estimate.mean[terms:] = normalized((parts.mean[:, terms:] + np.log(weights)[:, None]).T)[1]
@@ -173,7 +176,14 @@ def pooled(sources: Sequence[Normal]) -> Normal:
     return Normal(origin + covariance @ pull, covariance)
 
 
-def _first_fit(likelihood: PartialLikelihood, anchor: Floats) -> Evaluation:
+def _first_fit(likelihood: PartialLikelihood, sources: Sequence[Floats]) -> Evaluation:
+    """A ridge fit towards whichever source, or none, explains the target best: where to expand first."""
+    with np.errstate(all="ignore"):
+        anchor = min(
+            [np.zeros(len(likelihood.x)), *sources],
+            key=lambda b: np.nan_to_num(likelihood.value(b), nan=np.inf, neginf=np.inf),
+        )
+
     def loss(departure: Floats) -> Evaluation:
         return likelihood(anchor + departure)._replace(point=departure)
 

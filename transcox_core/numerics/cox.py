@@ -65,7 +65,9 @@ def fit_cox(
 ) -> CoxFit:
     """Breslow's fit, or the grouped-time one where times are coarse. `ridge` is on the standardised scale."""
     standard = standardize(x)
-    strata = [slice(None)] if second_stratum is None else [~second_stratum, second_stratum]
+    strata: list[slice | Flags] = (
+        [slice(None)] if second_stratum is None else [~second_stratum, second_stratum]
+    )
     timelines = [read_timeline(time[rows], event[rows], standard.x[rows], as_recorded) for rows in strata]
     likelihoods = [
         PartialLikelihood(timeline.risk_sets(), standard.x[rows])

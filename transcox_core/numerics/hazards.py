@@ -7,6 +7,7 @@ import numpy as np
 
 from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.curves import StepCurve
+from transcox_core.numerics.solver import NotConvergedError
 
 Z_95 = NormalDist().inv_cdf(0.975)
 # exp() of more than this overflows; survival is 0 or 1 to every digit long before.
@@ -22,6 +23,10 @@ class HazardModel:
     times: Floats
     cumulative: Floats  # the baseline at `times`
     steps: bool = False  # jumps at `times`; otherwise straight lines between them, starting from (0, 0)
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.coefficients.sum() + self.cumulative.sum()):
+            raise NotConvergedError
 
     def baseline(self, times: Floats) -> Floats:
         if self.steps:
@@ -49,7 +54,7 @@ class Uncertainty:
 
     @property
     def standard_errors(self) -> Floats:
-        return np.sqrt(self.covariance.diagonal()[: len(self.model.coefficients)])
+        return np.sqrt(np.abs(self.covariance.diagonal())[: len(self.model.coefficients)])
 
     def coefficient_interval(self) -> tuple[Floats, Floats]:
         reach = self.z * self.standard_errors

@@ -18,7 +18,7 @@ def source_was_useful(model: TransCoxFitter) -> bool:
 
 
 def borrowing_sentences(model: TransCoxFitter) -> list[str]:
-    """The automatic fit's findings: on the effects, then on the baseline, then on what could not be compared."""
+    """The automatic fit's findings: the effects, the baseline, then what could not be compared."""
     return list(filter(None, [*_effects(model), _baseline(model), *_uncompared(model)]))
 
 
@@ -37,7 +37,8 @@ def _effects(model: TransCoxFitter) -> list[str]:
     if not source_was_useful(model):
         every = _some(list(map(str, weights.index)))
         return [
-            f"The effects in {every} were of no use: they do not match yours, so they are estimated from your cohort alone."
+            f"The effects in {every} were of no use: they do not match yours.",
+            "Your cohort's own are used instead.",
         ]
     compared, different = ~np.isnan(differs), differs >= PROBABLY_DIFFERS
     same, total = int((compared & ~different).sum()), int(compared.sum())

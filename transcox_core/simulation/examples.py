@@ -35,7 +35,7 @@ _CENSORED = 0.57
 
 
 def inflammatory_breast_cancer_example() -> Example:
-    """No real patient is in it. The paper gives no baseline, so each is constant, set to its 57% censoring."""
+    """No real patient is in it. The paper gives no baseline, so each is constant and gives 57% censoring."""
     random = np.random.default_rng(0)
     target, registry = _draw(_HOSPITAL, random), _draw(_REGISTRY, random)
     names = ("Synthetic hospital", "Synthetic registry")

@@ -147,7 +147,7 @@ def score_model(model: Model, scenario: Scenario, x: Floats) -> Score:
         model.hazards_.coefficients,
         model.hazards_.cumulative_hazard(np.zeros((1, x.shape[1])), horizons)[:, 0],
         curve,
-        np.trapezoid(curve, times)[None],
+        np.atleast_1d(np.trapezoid(curve, times)),
         np.abs(gap).mean(axis=1),
         gap.mean(axis=1),
         np.where(np.isnan(lower), np.nan, (lower <= truth) & (truth <= upper)).mean(axis=1),
