@@ -6,6 +6,7 @@ import streamlit as st
 
 from transcox_app.launcher import SITE
 from transcox_app.server import protect_patient_data, watch_visitor
+from transcox_app.state import current_study
 
 QUESTIONS = {
     "Start": "Reliable survival estimates for a small cohort, by borrowing from a large one",
@@ -30,7 +31,7 @@ def run_app() -> None:
     watch_visitor()
     # Streamlit fetches Material icons for the browser tab from another host, so this one is a file.
     st.set_page_config(page_title="Trans-Cox", page_icon=SITE / "pages" / "icon.svg", layout="wide")
-    st.html("<style>[data-testid=stMainBlockContainer] {max-width: 80rem}</style>")
+    st.html("<style>[data-testid=stMainBlockContainer] {max-width: 80rem; padding: 4rem 4% 5rem}</style>")
     current = st.navigation([page(name) for name in QUESTIONS], position="top")
     token = _inside_frame.set(True)
     try:
@@ -46,4 +47,6 @@ def open_page(name: str) -> None:
         run_app()
         st.stop()
     st.title("Trans-Cox" if name == "Start" else name, anchor=False)
-    st.caption(QUESTIONS[name])
+    study = current_study()
+    synthetic = study and name not in ("Start", "Simulation") and "synthetic" in study.target.name.lower()
+    st.caption(QUESTIONS[name] + (" :orange-badge[Synthetic patients]" if synthetic else ""))

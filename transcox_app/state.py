@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from transcox_app.jobs import cancel_study_jobs
-from transcox_app.navigation import page
+from transcox_app.launcher import SITE
 
 if TYPE_CHECKING:
     from transcox_core.models.study import Study
@@ -48,8 +48,8 @@ def require_study() -> Study:
     if study is None:
         st.info("No cohort is ready yet. Try an example, or bring your own data.")
         with st.container(horizontal=True):
-            st.page_link(page("Start"), label="Try an example", icon=":material/play_arrow:")
-            st.page_link(page("Data"), label="Bring your data", icon=":material/upload:")
+            st.page_link(SITE / "pages/start.py", label="Try an example", icon=":material/play_arrow:")
+            st.page_link(SITE / "pages/data.py", label="Bring your data", icon=":material/upload:")
         st.stop()
     return study
 

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 MOST_ROWS_SHOWN = 1000
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# No more than needed, since screen readers are given a label with its backslashes.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<~$&|]|(?<![^\W_])_|_(?![^\W_])|^[-+>#]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
+)
 # Streamlit finds links, emoji, icons and arrows after Markdown's escapes are gone.
 _FOUND_AFTER_ESCAPING = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[<>-])(?=[-=>])", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
@@ -27,7 +30,7 @@ _WORD_JOINER = "\u2060"
 def plain(text: object) -> str:
     """`text` for any place where Streamlit renders Markdown: labels, alerts, captions, metrics, radios."""
     unlinked = _FOUND_AFTER_ESCAPING.sub(_WORD_JOINER, " ".join(str(text).split()))
-    return _PUNCTUATION.sub(r"\\\g<0>", unlinked)
+    return _MARKUP.sub(r"\\\g<0>", unlinked)
 
 
 @contextmanager

@@ -16,12 +16,13 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 
 # True once the script has stayed idle for a moment: a rerun starts a little after the click that causes it.
 IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
-    const busy = app?.dataset.testScriptState !== 'notRunning' || !document.querySelector('h1, [data-testid=stException]')
+    const busy = app?.dataset.testScriptState !== 'notRunning'
+        || !document.querySelector('h1, [data-testid=stException]')
         || document.querySelector('[data-testid=stSkeleton], [data-testid=stFileChipIconSpinner]');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 350;
@@ -37,22 +38,16 @@ class Server:
 
 
 @contextmanager
-def serve(folder, script=ROOT / "app.py"):
+def serve(folder, script=ROOT / "app.py", command=None, packages=ROOT):
+    """`command` is followed by the port; `packages` is where the project is imported from."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     home, log = folder / "home", folder / "server.log"
     home.mkdir()
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        f"--server.port={port}",
-        "--server.headless=1",
-    ]
-    environment = os.environ | {"TMPDIR": str(home), "HOME": str(home), "PYTHONPATH": str(ROOT)}
+    command = [*(command or [sys.executable, "-m", "streamlit", "run", script, "--server.port"]), str(port)]
+    places = {"TMPDIR": str(home), "HOME": str(home), "PYTHONPATH": str(packages)}
+    environment = os.environ | places | {"STREAMLIT_SERVER_HEADLESS": "true"}
     with log.open("w") as output:
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=output, stderr=output)
     try:
@@ -105,9 +100,17 @@ class Visitor:
         self.page.get_by_role("button", name=name).first.click()
         return self.wait()
 
+    def tick(self, text, exact=False):
+        """Click the check box, radio button or expander with that text."""
+        self.page.locator("label, summary").get_by_text(text, exact=exact).first.click()
+        return self.wait()
+
     def choose(self, label, option):
         """Pick an option of the select box with that label."""
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(100)  # A scroll that ends after the click would close the list.
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.wait()
 

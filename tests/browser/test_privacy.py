@@ -14,6 +14,10 @@ NAMES = [
     "<b>bold</b> $a$ `c` *d* _e_",
     ":material/home: :red[x] :smile: :streamlit:",
     "www.example.org http://127.0.0.1/ a@example.org",
+    "1. a_b_c __d__ ~~e~~ &amp; \\*",
+    "# f",
+    "> 50",
+    "- g",
     "a -> b -- c <= 20",
 ]
 # A page that does with an upload everything that could leak it.
@@ -76,7 +80,7 @@ def test_a_walk_through_the_app_writes_no_file_and_stays_on_loopback(app, server
     for title in ("Data", "Model", "Validation", "Patient", "Simulation"):
         app.go(title)
     written = [path for path in server.folder.rglob("*") if path.is_file()]
-    # Matplotlib, which lifelines imports, lists the system's fonts; Streamlit keeps an id that it never sends.
+    # Matplotlib, which lifelines imports, lists fonts; Streamlit keeps an id that it never sends.
     assert [path for path in written if not path.name.startswith(("fontlist", "machine_id"))] == []
     sockets = psutil.Process(server.pid).net_connections()
     assert {address.ip for socket in sockets for address in (socket.laddr, socket.raddr) if address} == {

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from transcox_app.data.workspace import workspace
 from transcox_app.state import remember, scoped
 from transcox_app.widgets import plain, show_chart, show_table
 from transcox_core.data.cohort import Cohort
@@ -19,18 +20,19 @@ PLAUSIBLE_RATIO = 2.0
 
 
 def show_comparison(study: Study) -> None:
-    if not study.sources:
+    # A published model's own section has just shown all that there is to compare.
+    published = workspace().published if study is workspace().study else None
+    sources = {source.name: source for source in study.sources[: -1 if published else None]}
+    if not sources:
         return
     st.subheader("How the cohorts differ", anchor=False)
-    names = [source.name for source in study.sources]
-    chosen = 0
-    if len(names) > 1:
-        key = scoped("compared-source")
-        chosen = st.selectbox("Source", range(len(names)), format_func=names.__getitem__, key=key)
-    rows = next((cohort for cohort in study.source_cohorts if cohort.name == names[chosen]), None)
+    chosen = next(iter(sources))
+    if len(sources) > 1:
+        chosen = st.selectbox("Source", list(sources), key=scoped("compared-source"))
+    rows = next((cohort for cohort in study.source_cohorts if cohort.name == chosen), None)
     if rows is None:
         st.caption("This source came as a summary, so there are no patients to describe or test.")
-        show_source_check(study.sources[chosen], study.target, "compared-summary")
+        show_source_check(sources[chosen], study.target, "compared-summary")
         return
     comparison = remember(("comparison", chosen), partial(compare_cohorts, study.target, rows))
     st.markdown(plain(report.comparison_sentence(comparison)))

@@ -1,13 +1,16 @@
 """Getting a published table into the app, and asking what it leaves open."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
+from transcox_app.data.uploads import uploader
 from transcox_app.widgets import plain
 from transcox_core.data.errors import InputError, Question
 from transcox_core.data.tables import read_table, sheet_names
@@ -15,7 +18,7 @@ from transcox_core.models.published.notation import MOST_PASTED_CHARACTERS
 
 T = TypeVar("T")
 
-MOST_BYTES = 20_000_000
+MOST_MEGABYTES = 20
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -28,8 +31,8 @@ class _Upload:
     """Outlives its uploader, which forgets its file on a page switch."""
 
     name: str
-    identity: str
     data: bytes
+    identity: str = field(default_factory=lambda: uuid4().hex)
     tables: dict[tuple[Any, ...], pd.DataFrame] = field(default_factory=dict)
 
     def read(self, **answers: Any) -> pd.DataFrame:
@@ -71,20 +74,16 @@ def typed_table(label: str, key: str, example: str, parse: Callable[[str], pd.Da
 
 def uploaded_table(label: str, key: str) -> tuple[pd.DataFrame, str]:
     """The table in the last file given, and a name for it that changes with the file."""
-    file = st.file_uploader(label, key=f"{key}-uploader", max_upload_size=MOST_BYTES // 10**6)
-    if file and (key not in st.session_state or st.session_state[key].identity != file.file_id):
-        upload = _Upload(file.name, file.file_id, file.getvalue())
-        try:
+
+    def accept(data: bytes, name: str) -> None:
+        upload = _Upload(name, data)
+        with suppress(Question):  # Asked below. Any other error leaves the last file in place.
             upload.read()
-        except Question:
-            st.session_state[key] = upload
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.session_state[key] = upload
+        st.session_state[key] = upload
+
+    uploader(label, key, accept, max_upload_size=MOST_MEGABYTES)
     kept: _Upload = answered(st.session_state.get(key))
-    if not file or file.file_id != kept.identity:
-        st.caption(f"Using {plain(kept.name)}. Another file takes its place.")
+    st.markdown(f":material/description: **{plain(kept.name)}**")
     return settle(kept.read, partial(_file_choices, kept), kept.identity)[0], kept.identity
 
 

@@ -53,9 +53,10 @@ def _rows(row: Characteristic) -> list[list[str]]:
     if not row.levels:
         return [[f"{title}, median (quartiles)", _quartiles(row.target), _quartiles(row.source), *tested]]
     shown = range(len(row.levels)) if covariate.levels else [1]
+    signed_row = 1 if len(row.levels) == 2 else 0
     return [
         [f"{title}: {row.levels[i]}", _level(row.target, i), _level(row.source, i)]
-        + (tested if i == shown[0] else [])
+        + (tested if i == signed_row else [])
         for i in shown
     ]
 

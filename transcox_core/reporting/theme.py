@@ -99,7 +99,7 @@ class TimeAxis:
             return f"time {format_number(time)}"
         return f"{number} {self.unit.removesuffix('s') if number == '1' else self.unit}"
 
-    def ticks(self, last_time: float, most: int = 8) -> NDArray[np.float64]:
+    def ticks(self, last_time: float, most: int = 9) -> NDArray[np.float64]:
         """Round shown times from 0 to at most `last_time`, in the data's unit."""
         span = last_time / self.scale
         steps = 10 ** np.floor(np.log10(span / most)) * np.array([1, 2, 5, 10])

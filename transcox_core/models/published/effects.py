@@ -136,7 +136,7 @@ def _holds_ratios(header: str, role: str, cells: list[str], estimates: str | Non
         return role == "ratio"
     if any(number <= 0 for cell in cells for number in numbers_in(cell)[:1]):
         return False
-    problem = f"Does the column {quoted([header])} hold hazard ratios, or coefficients (their logarithms)?"
+    problem = "Are the table's estimates hazard ratios, or coefficients (their logarithms)?"
     raise Question(problem, "estimates", "hazard ratios", header)
 
 

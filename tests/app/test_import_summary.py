@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from transcox_app.cli import main
+
+
+@pytest.fixture
+def command(data_folder, tmp_path):
+    (tmp_path / "survival.csv").write_text("time,survival\n1,0.8766\n3,0.5891\n5,0.4412\n")
+    return [
+        *("import-summary", str(data_folder / "published" / "journal_table.csv")),
+        *("--baseline", str(tmp_path / "survival.csv"), "--target", str(data_folder / "target.csv")),
+        *("--output", str(tmp_path / "source.json")),
+    ]
+
+
+def test_a_journal_table_fits_as_the_rows_do(command, data_folder, tmp_path, capsys):
+    assert main([*command, "--baseline-at", "1.15433", "--time-unit", "years"]) == 0
+    fit = [
+        "fit",
+        str(data_folder / "target.csv"),
+        "--time",
+        "time",
+        "--event",
+        "event",
+        "--time-unit",
+        "days",
+    ]
+    coefficients = []
+    for source in (tmp_path / "source.json", data_folder / "source.csv"):
+        capsys.readouterr()
+        assert main([*fit, "--source", str(source), "--json"]) == 0
+        coefficients.append(json.loads(capsys.readouterr().out)["coefficients"])
+    assert coefficients[0] == pytest.approx(coefficients[1], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("answers", "flag"),
+    [
+        ([], "--baseline-at"),
+        (["--baseline-at", "zero"], "--time-unit"),
+        (["--baseline-at", "age=56", "nodes=5"], "--baseline-at"),
+        (["--baseline-at", "means"], "--baseline-at"),
+        (["--terms", "{"], "--terms"),
+    ],
+)
+def test_an_open_question_names_its_flag_and_writes_nothing(command, answers, flag, tmp_path, capsys):
+    assert main([*command, *answers]) == 1
+    assert flag in capsys.readouterr().err
+    assert not (tmp_path / "source.json").exists()
