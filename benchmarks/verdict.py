@@ -38,7 +38,7 @@ def replicate(scenario: Scenario, seed: int) -> tuple[str, float, float, float]:
 
 
 def main(replicates: int) -> None:
-    findings = ("better", "worse", "alike", "unclear", "too_few_events")
+    findings = ("better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events")
     print(f"| Scenario | Mean true difference | Interval covers it | {' | '.join(findings)} |")
     print("|---" * (3 + len(findings)) + "|")
     for name in CASES:

@@ -31,7 +31,7 @@ sections: dict[str, Callable[[], None]] = {
     "Coefficients": partial(checks.show_coefficients, study, settings.source if settings else 0),
     "Assumptions": partial(checks.show_assumptions, study),
     "Lasso and trees": partial(learners.show_learners, study),
-    "Textbook lesson": learners.show_lesson,
+    "Lesson": learners.show_lesson,
 }
 tabs = st.tabs(list(sections), key=scoped("validation-section"), on_change="rerun")
 for tab, show in zip(tabs, sections.values(), strict=True):

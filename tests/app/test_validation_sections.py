@@ -18,7 +18,7 @@ SECTIONS = {
     "Coefficients": "What each method makes",
     "Assumptions": "Proportional hazards",
     "Lasso and trees": "the model keeps",
-    "Textbook lesson": "keeps 6 of 8 terms",
+    "Lesson": "keeps 6 of 8 terms",
 }
 
 

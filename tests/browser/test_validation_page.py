@@ -30,6 +30,8 @@ def test_the_verdict_comes_unasked_and_a_validation_file_outlasts_a_page_switch(
     later = EXAMPLE.validation.head(300)
     later.to_csv(tmp_path / "later.csv", sep=";", index=False)
     app.upload("Validation cohort", tmp_path / "later.csv").sees("on 300 patients")
+    (tmp_path / "empty.csv").touch()
+    app.upload("Validation cohort", tmp_path / "empty.csv").sees("empty.csv").sees("on 300 patients")
     app.go("Start").go("Validation").sees(leading_sentence(validation=STUDY.read_cohort(later)))
 
 

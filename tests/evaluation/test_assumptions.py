@@ -44,3 +44,13 @@ def test_a_true_model_is_rarely_failed(record):
         checks = check_assumptions(prepare_study(table, "time", "event").target)
         failures += [checks.proportional.fails.any(), checks.linear.fails.any()]
     assert failures.max() <= 7
+
+
+def test_a_level_without_events_does_not_stop_the_other_checks(target):
+    rare = (target.event == 0) & (np.arange(len(target)) % 20 == 0)
+    cohorts = (target.assign(rare=rare * 1), target[~rare])
+    with_level, without = (
+        check_assumptions(prepare_study(t, "time", "event", warn=False).target) for t in cohorts
+    )
+    assert dict(with_level.proportional.p) == pytest.approx(dict(without.proportional.p), abs=0.02)
+    assert list(with_level.linear.index) == ["age", "nodes"]

@@ -114,6 +114,13 @@ def test_verdicts_follow_the_truth():
     assert verdict_statement(judge(rare), rare, "1 year").headline == "Too few events to tell"
 
 
+def test_a_gain_from_shrinkage_is_not_credited_to_a_useless_source():
+    effects, unrelated = np.append(EFFECTS, np.zeros(32)), np.random.default_rng(5).normal(0, 0.3, 40)
+    study = study_of(draw(150, effects), draw(3000, unrelated, 1))
+    fresh = study.read_cohort(draw(3000, effects, 2))
+    assert judge(compare_models(study, ["transcox"], validation=fresh)).finding == "better_by_shrinkage"
+
+
 def test_the_bootstrap_and_cross_validation_agree_with_new_patients():
     study = study_of(draw(600, np.append(EFFECTS, np.zeros(22))), None)
     fresh = study.read_cohort(draw(8000, np.append(EFFECTS, np.zeros(22)), seed=5))

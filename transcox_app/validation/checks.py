@@ -31,9 +31,9 @@ def show_coefficients(study: Study, source: int) -> None:
     if summaries:
         show_chart(forest_figure(summaries, study.target))
         st.caption(
-            "In the table, a number's coefficient and hazard ratio are for one unit. Trans-Cox's interval "
-            "can be lopsided, to allow for a local difference; its p-value goes with that interval, not "
-            "with the standard error."
+            "A dash marks what a method cannot estimate. In the table, a number's coefficient and hazard "
+            "ratio are for one unit. Trans-Cox's interval can be lopsided, to allow for a local difference; "
+            "its p-value goes with that interval, not with the standard error."
         )
         show_table(text.coefficient_rows(summaries, study.target.encoding), "coefficients-by-method", 4)
 

@@ -31,18 +31,13 @@ def show_scores(result: Result) -> None:
     scores = result.scores(measure)
     show_table(interval_table(scores, measure), "scores")
     _note_risk_kind(result)
-    left, right = st.columns(2)
-    with left:
-        st.markdown("**Against Cox on the target alone**")
-        st.caption("An interval that crosses the line means that chance could explain the difference.")
-        show_chart(figures.difference_figure(scores, measure))
-    with right:
-        st.markdown("**Over time**")
-        st.caption("The upright line is the chosen horizon.")
-        over_time = result.derived((measure, "time"), lambda comparison: comparison.over_time(measure))
-        show_chart(
-            figures.over_time_figure(over_time, measure, result.settings.axis, result.comparison.horizon)
-        )
+    st.markdown("**Against Cox on the target alone**")
+    st.caption("An interval that crosses the line means that chance could explain the difference.")
+    show_chart(figures.difference_figure(scores, measure))
+    st.markdown("**Over time**")
+    st.caption("The upright line is the chosen horizon.")
+    over_time = result.derived((measure, "time"), lambda comparison: comparison.over_time(measure))
+    show_chart(figures.over_time_figure(over_time, measure, result.settings.axis, result.comparison.horizon))
     with st.expander("The scores over time, as a table"):
         axis = result.settings.axis
         shown = over_time.set_axis(pd.Index(axis.shown(over_time.index), name=axis.title))

@@ -1,21 +1,23 @@
 """The validation cohort: an uploaded file, or the patients that an example keeps aside."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from transcox_app.data.controls import show_problem
 from transcox_app.examples import current_example
 from transcox_app.state import remember, scoped
 from transcox_app.widgets import plain
+from transcox_core.data.cells import Cells
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError, Question
+from transcox_core.data.guesses import MOST_EVENT_VALUES
 from transcox_core.data.tables import read_table, sheet_names
 from transcox_core.data.units import DAYS_IN
 from transcox_core.models.study import Study
-
-MOST_EVENT_VALUES = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ def choose_validation_cohort(study: Study) -> Cohort | None:
             st.info("Upload other patients, with the same columns as the target, to test the models on them.")
             return None
     except InputError as error:
-        st.error(plain(error.problem if isinstance(error, Question) else error))
+        show_problem(error)
+        if isinstance(error, Question):
+            st.caption("Answer under *How this file is read*, or correct the file and upload it again.")
         return None
     left_out = "".join(f" Left out: {count:,} ({reason})." for reason, count in cohort.flow.left_out)
     st.caption(
@@ -50,18 +54,35 @@ def choose_validation_cohort(study: Study) -> Cohort | None:
 
 def _current_upload() -> _Upload | None:
     """An uploader forgets its file on a page switch, so the file is kept beside it."""
-
-    def keep() -> None:
-        file = st.session_state["validation-uploader"]
-        st.session_state["validation-file"] = file and _Upload(file.file_id, file.name, file.getvalue())
-
-    file = st.file_uploader("Validation cohort", key="validation-uploader", on_change=keep)
-    upload = st.session_state.get("validation-file")
-    if upload and not file:
+    count = st.session_state.get("validation-uploads", 0)
+    key = f"validation-uploader-{count}"
+    st.file_uploader("Validation cohort", key=key, on_change=_keep, args=(key, count))
+    if refusal := st.session_state.pop("validation-refusal", None):
+        st.error(plain(refusal))
+    if upload := st.session_state.get("validation-file"):
         st.button(
             plain(f"Remove {upload.name}"), on_click=st.session_state.pop, args=("validation-file", None)
         )
     return upload
+
+
+def _keep(key: str, count: int) -> None:
+    """Take the file and empty the uploader. One that is no table leaves the last in place."""
+    if (file := st.session_state.get(key)) is None:
+        return
+    st.session_state["validation-uploads"] = count + 1
+    upload = _Upload(file.file_id, file.name, file.getvalue())
+    try:
+        with suppress(Question):
+            _table(upload)
+        st.session_state["validation-file"] = upload
+    except InputError as error:
+        st.session_state["validation-refusal"] = str(error)
+
+
+def _table(upload: _Upload, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:
+    key = (upload.identity, sheet, decimal)
+    return remember(key, lambda: read_table(upload.content, sheet, decimal, name=upload.name))
 
 
 def _read_upload(study: Study, upload: _Upload) -> Cohort:
@@ -77,7 +98,7 @@ def _read_upload(study: Study, upload: _Upload) -> Cohort:
             unit = ask("Time unit", list(DAYS_IN), index=None)
             order = ask("Dates start with the", ["day", "month"], index=None)
         source = (upload.identity, sheet, decimal)
-        table = remember(source, lambda: read_table(upload.content, sheet, decimal, name=upload.name))
+        table = _table(upload, sheet, decimal)
         with st.container(horizontal=True):
             time = ask("Time, or its two dates", list(table.columns), st.multiselect, max_selections=2)
             event = ask("Event column", list(table.columns), index=None)
@@ -98,4 +119,4 @@ def _read_upload(study: Study, upload: _Upload) -> Cohort:
 
 
 def _values(table: pd.DataFrame, column: str | None) -> list[Any]:
-    return [] if column is None else table[column].dropna().unique().tolist()[:MOST_EVENT_VALUES]
+    return [] if column is None else sorted(Cells.of(table[column]).levels.texts)[:MOST_EVENT_VALUES]

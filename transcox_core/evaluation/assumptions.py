@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from transcox_core.data.cohort import Cohort
+from transcox_core.data.errors import InputError
 from transcox_core.models.cox import CoxFitter
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Floats
@@ -28,7 +29,12 @@ class Assumptions(NamedTuple):
 
 
 def check_assumptions(cohort: Cohort) -> Assumptions:
-    fit = CoxFitter().fit_study(Study(cohort)).fit_
+    """Terms with no finite estimate, such as a level without events, are not tested."""
+    fit = CoxFitter(strict=False).fit_study(Study(cohort)).fit_
+    if cohort.events <= (~fit.constant).sum() or (fit.constant | fit.unbounded).all():
+        raise InputError(
+            f"With {cohort.events} events, the target has too few to check this model's assumptions."
+        )
     return Assumptions(*_proportional_hazards(cohort, fit), *_linearity(cohort, fit))
 
 
@@ -55,7 +61,7 @@ def _proportional_hazards(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, fl
         statistic = score[terms] @ np.linalg.pinv(variance[np.ix_(terms, terms)]) @ score[terms]
         return statistic, len(terms), float(chdtrc(len(terms), max(statistic, 0)))
 
-    varying = np.flatnonzero(~fit.constant)
+    varying = np.flatnonzero(~fit.constant & ~fit.unbounded)
     rows = {}
     for name, part in cohort.encoding.slices.items():
         if len(terms := varying[(varying >= part.start) & (varying < part.stop)]):
@@ -78,9 +84,9 @@ def _linearity(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, dict[str, pd.
             continue
         x = np.hstack((cohort.x, _bends(values, knots)))
         curved = fit_cox(cohort.time, cohort.event, x)
-        if curved.unbounded.any():
-            continue
         terms = [term, *range(width, x.shape[1])]
+        if (curved.unbounded | curved.constant)[terms].any():
+            continue
         coefficients, covariance = curved.model.coefficients[terms], curved.covariance[np.ix_(terms, terms)]
         statistic = coefficients[1:] @ np.linalg.solve(covariance[1:, 1:], coefficients[1:])
         rows[covariate.name] = (statistic, len(terms) - 1, float(chdtrc(len(terms) - 1, statistic)))

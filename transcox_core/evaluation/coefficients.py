@@ -6,7 +6,6 @@ import pandas as pd
 
 from transcox_core.data.errors import InputError
 from transcox_core.evaluation.candidates import candidates
-from transcox_core.models.cox import CoxFitter
 from transcox_core.models.study import Study
 
 METHODS = ("transcox", "target", "source", "pooled", "stratified")
@@ -14,7 +13,7 @@ METHODS = ("transcox", "target", "source", "pooled", "stratified")
 
 def coefficients_by_method(study: Study, source: int = 0) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
     """The `summary` of each method that can be fitted, and the reason for each that cannot."""
-    makers: dict[str, Any] = candidates(source) | {"target": CoxFitter}
+    makers: dict[str, Any] = candidates(source)
     summaries, skipped = {}, {}
     for method in METHODS:
         try:

@@ -17,6 +17,8 @@ from transcox_core.numerics.hazards import Z_95
 REFERENCE = "target"
 # A model with predictions for fewer of the rows than this has no score: the rest would be a lucky selection.
 LEAST_COVERAGE = 0.5
+# Below this total weight in the automatic fit, the sources' effects are called useless.
+OF_NO_USE = 0.25
 
 
 class Interval(NamedTuple):
@@ -74,6 +76,7 @@ class Comparison:
     seed: int
     skipped: dict[str, str]  # models that cannot be fitted to this study, and why
     also_in_source: int = 0  # tested patients whom the source had already learned from
+    source_was_useful: bool = True
     apparent: Predictions | None = None  # for the bootstrap: the training patients predicted by the full fit
     uninformed: Predictions | None = None
 

@@ -9,6 +9,7 @@ from transcox_core.models.exit_times import exit_times
 from transcox_core.numerics.arrays import Floats
 
 MOST_HORIZONS = 14
+CUSTOMARY_YEARS = (1, 3, 5, 10)
 FEWEST_FOLLOWED = 10
 
 
@@ -30,7 +31,9 @@ def round_horizons(cohort: Cohort, last: float) -> Floats:
     scale = year if last >= 2 * year else 1.0
     steps = scale * 10 ** np.floor(np.log10(last / scale / MOST_HORIZONS)) * np.array([1, 2, 5, 10])
     step = steps[np.argmax(last / steps < MOST_HORIZONS + 1)]
-    return np.minimum((step * np.arange(1, int(last / step + 1e-9) + 1)).round(10), last)
+    horizons = step * np.arange(1, int(last / step + 1e-9) + 1)
+    customary = year * np.array(CUSTOMARY_YEARS if cohort.time_unit else [])
+    return np.unique(np.minimum(np.append(horizons, customary[customary <= last]).round(10), last))
 
 
 def usual_horizon(cohort: Cohort, last: float) -> float:
@@ -51,7 +54,7 @@ def scoring_times(cohort: Cohort, last: float, horizon: float) -> Floats:
         )
     times, ends = round_horizons(cohort, last), exit_times(cohort)[1]
     if ends is None:
-        times = np.append(times, times - times[0] / 2)
+        times = np.append(times, times - np.diff(times, prepend=0) / 2)
     else:
         nearest = float(ends[np.abs(ends - horizon).argmin()])
         if not np.isclose(nearest, horizon, atol=0):

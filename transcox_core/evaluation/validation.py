@@ -7,7 +7,7 @@ import numpy as np
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.evaluation.candidates import candidates, default_models
-from transcox_core.evaluation.comparison import REFERENCE, Comparison
+from transcox_core.evaluation.comparison import OF_NO_USE, REFERENCE, Comparison
 from transcox_core.evaluation.horizons import last_horizon, scoring_times, usual_horizon
 from transcox_core.evaluation.overlap import shared_patients
 from transcox_core.evaluation.resampling import (
@@ -21,6 +21,7 @@ from transcox_core.evaluation.resampling import (
 from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.study import Study
+from transcox_core.models.transcox import TransCoxFitter
 
 METHODS = ("cross_validation", "bootstrap", "external")
 FOLDS = 10
@@ -84,8 +85,11 @@ def compare_models(
         )
     once = once.without(skipped)
     overlap = max((shared_patients(tested, rows) for rows in study.source_cohorts), default=0)
+    useful = "transcox" not in once.risks or _source_was_useful(makers["transcox"](), study)
     if method == "external":
-        return Comparison(once, horizon, method, "a separate validation cohort", seed, skipped, overlap)
+        return Comparison(
+            once, horizon, method, "a separate validation cohort", seed, skipped, overlap, useful
+        )
 
     if method == "bootstrap":
         splits = bootstrap_splits(tested, repeats, rng)
@@ -101,7 +105,7 @@ def compare_models(
         study, tested, splits, makers, times, lambda fraction: progress(share + (1 - share) * fraction)
     )
     corrections = (once, once.shuffled(rng)) if method == "bootstrap" else ()
-    return Comparison(held_out, horizon, method, description, seed, skipped, overlap, *corrections)
+    return Comparison(held_out, horizon, method, description, seed, skipped, overlap, useful, *corrections)
 
 
 def check_tested(study: Study, tested: Cohort) -> None:
@@ -120,6 +124,12 @@ def check_tested(study: Study, tested: Cohort) -> None:
             f"{shared:,} patients of the validation cohort are also in the target, so the models have "
             "already seen them. Remove them from the file."
         )
+
+
+def _source_was_useful(model: Fitter, study: Study) -> bool:
+    if not isinstance(model, TransCoxFitter) or not model.fit_study(study).transfer_.is_automatic:
+        return True
+    return bool(model.source_weights_.sum() >= OF_NO_USE)
 
 
 def _has_competing(cohort: Cohort) -> bool:

@@ -16,7 +16,9 @@ NEGLIGIBLE = 0.005
 # Two models predict alike when the whole interval lies within this share of the error.
 ALIKE = 0.02
 
-Finding = Literal["better", "worse", "alike", "unclear", "too_few_events", "overlap", "not_compared"]
+Finding = Literal[
+    "better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events", "overlap", "not_compared"
+]
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ def judge(comparison: Comparison, horizon: float | None = None, patients: Flags 
         if model != "transcox"
     }
     findings = {model: _finding(change, events) for model, change in changes.items()}
-    return Verdict(findings.pop(REFERENCE), changes[REFERENCE], tested, events, findings)
+    finding = findings.pop(REFERENCE)
+    if finding == "better" and not comparison.source_was_useful:
+        finding = "better_by_shrinkage"
+    return Verdict(finding, changes[REFERENCE], tested, events, findings)
 
 
 def _change(comparison: Comparison, rival: str, horizon: float, patients: Flags | None) -> Interval:

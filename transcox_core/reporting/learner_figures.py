@@ -1,5 +1,7 @@
 """Figures of what the penalised, stepwise and tree models chose."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -23,6 +25,7 @@ PENALTY_TITLE = "Penalty λ (larger shrinks more)"
 MOST_NAMED = 12
 MOST_LEAVES_DRAWN = 8
 MOST_BARS = 25
+_BEFORE_CONDITION = re.compile(r"(?<=:) | (?=≤|&gt;|=)")
 
 
 def path_figure(model: ElasticNetCoxFitter) -> go.Figure:
@@ -70,7 +73,7 @@ def tree_figure(model: SurvivalTreeFitter) -> go.Figure:
     axis, depth = TimeAxis.of(cohort.time_unit, model.follow_up_), 0
     while len(_ends(root, depth)) < len(_ends(root, depth + 1)) <= MOST_LEAVES_DRAWN:
         depth += 1
-    ends, height = _ends(root, depth), 330 + 80 * depth
+    ends, height = _ends(root, depth), 340 + 90 * depth
     floor = 230 / height
     figure = base_figure(height=height).update_layout(showlegend=False, margin_b=50)
 
@@ -79,13 +82,13 @@ def tree_figure(model: SurvivalTreeFitter) -> go.Figure:
         below = [draw(branch, level + 1) for branch in node.branches if level < depth]
         x = np.mean([x for x, _ in below]) if below else (ends.index(node) + 0.5) / len(ends)
         for child_x, child_y in below:
-            path = f"M{x},{y}V{y - 12 / height}H{child_x}V{child_y + 46 / height}"
+            path = f"M{x},{y}V{y - 12 / height}H{child_x}V{child_y + (52 if len(ends) > 2 else 38) / height}"
             figure.add_shape(
                 type="path", path=path, xref="paper", yref="paper", line={"color": GREY, "width": 1}
             )
         more = "<br><i>splits further</i>" if node.branches and not below else ""
         rule = chart_text(node.rule[-1] if node.rule else "Everyone")
-        rule = _two_lines(rule) if len(ends) > 4 else rule
+        rule = _BEFORE_CONDITION.sub("<br>", rule, count=1) if len(ends) > 2 else rule
         text = f"<b>{rule}</b><br>{len(node.rows):,} patients, {node.events:,} events{more}"
         place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         figure.add_annotation(text=text, showarrow=False, font_size=12 if len(ends) <= 4 else 10, **place)
@@ -109,15 +112,10 @@ def tree_figure(model: SurvivalTreeFitter) -> go.Figure:
                 | {"showticklabels": number == 1, "title": "Free of the event" * (number == 1)},
             }
         )
-    return figure.update_layout(margin_t=50)
+    return figure.update_layout(margin_t=56)
 
 
 def _ends(node: Node, depth: int) -> list[Node]:
     if depth == 0 or not node.branches:
         return [node]
     return [end for branch in node.branches for end in _ends(branch, depth - 1)]
-
-
-def _two_lines(text: str) -> str:
-    middle = text.rfind(" ", 0, len(text) // 2 + 6)
-    return text if len(text) < 24 or middle < 0 else f"{text[:middle]}<br>{text[middle + 1 :]}"

@@ -17,6 +17,7 @@ from transcox_core.reporting.theme import STYLES, Style, series_style
 
 HEADLINES = {
     "better": "Borrowing predicted these patients better",
+    "better_by_shrinkage": "Trans-Cox did better, but the source's effects were of no use",
     "worse": "The target alone did better",
     "alike": "Borrowing made no practical difference",
     "unclear": "No clear difference: too few events to tell",
@@ -24,6 +25,10 @@ HEADLINES = {
     "overlap": "No verdict: the source contains these patients",
     "not_compared": "No verdict: Trans-Cox has no score",
 }
+_NOT_FROM_EFFECTS = (
+    "Its fit gives the source's effects little weight, so any gain comes from shrinking your own estimates "
+    "or from the baseline. A ridge or lasso model may do as well with no source."
+)
 
 
 class Statement(NamedTuple):
@@ -47,7 +52,7 @@ def listed(names: Iterable[str]) -> str:
 
 def verdict_headline(verdict: Verdict) -> str:
     if verdict.finding == "unclear" and abs(verdict.change.estimate) > NEGLIGIBLE:
-        ahead = "Borrowing" if verdict.change.estimate < 0 else "The target alone"
+        ahead = "Trans-Cox" if verdict.change.estimate < 0 else "The target alone"
         return f"{ahead} scored better, but there are too few events to tell it from chance"
     return HEADLINES[verdict.finding]
 
@@ -71,6 +76,8 @@ def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: s
         sentences = ["It was not among the models, or could not be fitted to most of the resamples."]
     else:
         sentences = [_against_target(verdict, horizon_words), *_against_others(verdict)]
+        if verdict.change.estimate < -NEGLIGIBLE and not comparison.source_was_useful:
+            sentences.insert(1, _NOT_FROM_EFFECTS)
     return Statement(verdict_headline(verdict), [*sentences, basis])
 
 
@@ -103,7 +110,7 @@ def _against_others(verdict: Verdict) -> list[str]:
         if models
     ]
     if benchmark in ("worse", "alike", "unclear"):
-        sentences.append("It was not clearly better than giving every patient the same risk.")
+        sentences.append("Trans-Cox was not clearly better than giving every patient the same risk.")
     return sentences
 
 
