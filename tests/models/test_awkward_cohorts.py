@@ -63,11 +63,12 @@ def assert_valid_or_refused(fitter, target, source):
         )
         model = fitter.fit_study(study)
         survival = model.predict_survival_function(target).to_numpy()
+        bounds = model.predict_survival_interval(target) if isinstance(model, IntervalFitter) else None
     except InputError:
         return
     assert ((survival >= 0) & (survival <= 1)).all() and (np.diff(survival, axis=0) <= 1e-12).all()
-    if isinstance(model, IntervalFitter):
-        lower, upper = np.array(model.predict_survival_interval(target))
+    if bounds:
+        lower, upper = np.array(bounds)
         assert ((lower >= 0) & (lower <= survival) & (survival <= upper) & (upper <= 1)).all()
 
 

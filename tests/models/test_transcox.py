@@ -130,6 +130,8 @@ def test_refusals(target, source):
         model.predict_survival_interval(target, [-1])
     with pytest.raises(InputError, match="lambda_xi"):
         TransCoxFitter(1, float("nan"))
+    with pytest.raises(InputError, match="'age' seems to be on another scale"):
+        fit(target.assign(age=target["age"] * 365), source, MODES["given"])
     with pytest.raises(InputError, match="needs a source"):
         fit(target, None)
 

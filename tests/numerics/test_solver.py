@@ -33,7 +33,8 @@ def test_cox_by_hand():
 
 
 def test_equation_6_by_hand():
-    # β stays 0, so 3, 2 and 1 are at risk. With λξ = 1/2 the jumps are held in [2/7, 2/5], [2/5, 2/3], [2/3, 2].
+    # β stays 0, so 3, 2 and 1 are at risk.
+    # With λξ = 1/2 the jumps are held in [2/7, 2/5], [2/5, 2/3], [2/3, 2].
     reference, penalty = np.array([0.1, 0.5, 3.0]), np.full(3, 0.5)
     likelihood = TransferLikelihood(
         RiskSets.at_event_times(TIME, EVENT), X, np.zeros(1), reference, np.zeros((3, 0))

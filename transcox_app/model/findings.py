@@ -24,8 +24,10 @@ def show_findings(study: Study, model: TransCoxFitter) -> None:
     weights = [f"{name} {format_percent(weight)}" for name, weight in model.source_weights_.items()]
     weights.append(f"no source {format_percent(max(0.0, 1 - model.source_weights_.sum()))}")
     st.caption(
-        plain(f"{target.name}: {len(target):,} patients, {target.events:,} events. ")
-        + plain(f" Weight given to each source's effects: {', '.join(weights)}."),
+        plain(
+            f"{target.name}: {len(target):,} patients, {target.events:,} events. "
+            f"Weight given to each source's effects: {', '.join(weights)}."
+        ),
         help="The chance, given your patients' outcomes, that its effects are the ones to start from.",
     )
     if note := remember("separation", lambda: separation_note(target)):

@@ -59,7 +59,8 @@ def _sliders(best: SingleFit) -> Penalties:
             label, ladder, format_func=penalty_value, key=key, help=meaning, persist_state="session"
         )
         column.html(
-            "<div style='display:flex;justify-content:space-between;font-size:.8rem;opacity:.75;margin-top:-.4rem'>"
+            "<div style='display:flex;justify-content:space-between;"
+            "font-size:.8rem;opacity:.75;margin-top:-.4rem'>"
             "<span>← target alone</span><span>source unchanged →</span></div>"
         )
     return Penalties(**values)

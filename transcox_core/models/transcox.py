@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from transcox_core.data.cohort import Cohort
 from transcox_core.data.encoding import Patients
-from transcox_core.data.errors import DataWarning, InputError
+from transcox_core.data.errors import DataWarning, InputError, quoted
 from transcox_core.models.alignment import Lender, align
 from transcox_core.models.base import IntervalFitter, coefficient_table, refusing_failed_fits, two_sided_p
 from transcox_core.models.bedside.batch import score_patients
@@ -29,8 +30,11 @@ from transcox_core.models.summary import CoxSummary
 from transcox_core.models.transfer import Transfer
 from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.hazards import Z_95, HazardModel
+from transcox_core.numerics.solver import NotConvergedError
 
 MOST_RESAMPLES = 100_000
+# A log hazard ratio for one standard deviation that no real covariate has.
+ABSURD_EFFECT = 5.0
 NO_ROWS = "This needs the target's rows, which a saved or unfitted model does not hold: fit the model first."
 
 
@@ -87,14 +91,12 @@ class TransCoxFitter(IntervalFitter):
             align(source, (self.as_published and source.effects.ungrouped) or source.effects, target)
             for source in study.sources
         ]
-        drift = (
-            np.inf
-            if self.as_published
-            else self.lambda_eta
-            if self.lambda_drift is None
-            else self.lambda_drift
+        drift = self.lambda_eta if self.lambda_drift is None else self.lambda_drift
+        values = zip(
+            Penalties._fields,
+            (self.lambda_eta, self.lambda_xi, np.inf if self.as_published else drift),
+            strict=True,
         )
-        values = zip(Penalties._fields, (self.lambda_eta, self.lambda_xi, drift), strict=True)
         given = {name: float(value) for name, value in values if value is not None}
         if lenders:
             self.transfer_ = Transfer(target.time, target.event, target.x, lenders, given, self.as_published)
@@ -102,7 +104,11 @@ class TransCoxFitter(IntervalFitter):
             self.transfer_ = Transfer(
                 target.time, target.event, target.x, [_no_source(target.x.shape[1])], {}
             )
-        self.hazards_ = self.transfer_.hazards
+        try:
+            self.hazards_ = self.transfer_.hazards
+        except (NotConvergedError, np.linalg.LinAlgError):
+            _refuse_other_scales(target, lenders)
+            raise
 
     def survival(self, x: Floats, times: Floats) -> Floats:
         return self.hazards_.survival(x, np.asarray(times, dtype=float))
@@ -266,6 +272,16 @@ class TransCoxFitter(IntervalFitter):
 
     def _by_term(self, values: Floats, name: str) -> pd.Series:
         return pd.Series(values, pd.Index(self.encoding_.terms, name="covariate"), name=name, copy=True)
+
+
+def _refuse_other_scales(target: Cohort, lenders: list[Lender]) -> None:
+    for lender in lenders:
+        absurd = np.abs(lender.effects.coefficients) * target.x.std(axis=0) > ABSURD_EFFECT
+        if absurd.any():
+            names = quoted(np.array(target.encoding.term_labels)[absurd])
+            raise InputError(
+                f"{names} seems to be on another scale in {lender.name}. Check its unit."
+            ) from None
 
 
 def _no_source(terms: int) -> Lender:

@@ -11,7 +11,7 @@ import numpy as np
 from transcox_core.numerics.arrays import Flags, Floats
 
 # A few effects differ: the priors of 0, 1, 2... of them, and the size of each difference.
-FEW_PRIORS = (0.36, 0.48, 0.015, 0.004, 0.001)
+FEW_PRIORS = (0.34, 0.46, 0.015, 0.004, 0.001)
 FEW_SIZE = 0.17
 
 
@@ -26,7 +26,8 @@ class Broad(NamedTuple):
 
 BROAD = (
     Broad(0.020, kept=1.0, factor=0.0, size=0.05),
-    Broad(0.080, kept=0.75, factor=0.0, size=0.1),  # effects that were estimated elsewhere tend to weaken
+    Broad(0.070, kept=0.75, factor=0.0, size=0.1),  # effects that were estimated elsewhere tend to weaken
+    Broad(0.050, kept=0.75, factor=0.0, size=0.22),
     Broad(0.015, kept=1.0, factor=0.4, size=0.03),
     Broad(0.015, kept=0.0, factor=0.0, size=0.13),  # the source's effects say nothing
     Broad(0.007, kept=0.0, factor=0.0, size=0.35),

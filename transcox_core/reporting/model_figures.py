@@ -69,7 +69,7 @@ def evidence_figure(model: TransCoxFitter) -> go.Figure:
         hoverinfo="skip",
         marker_color=np.where(differs, STYLES["transcox"].colour, STYLES["transcox"].tint(0.35)),
     )
-    figure.update_xaxes(range=[0, 1.12], tickformat=".0%", tickvals=[0, 0.25, 0.5, 0.75, 1])
+    figure.update_xaxes(range=[0, 1.12], tickformat=".0%", dtick=0.25)
     return add_guide(figure, "x", PROBABLY_DIFFERS)
 
 

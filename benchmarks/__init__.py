@@ -1,0 +1,1 @@
+"""Commands that remake the measured figures in the docs."""
