@@ -55,9 +55,9 @@ def test_a_summary_with_another_reference_level_lends_the_same_model(target, sou
 
 
 def test_a_misleading_source_gets_no_weight(target, source):
-    misleading = pd.concat([source] * 3).assign(
-        nodes=lambda rows: rows["nodes"].max() - rows["nodes"], hormone=lambda rows: 1 - rows["hormone"]
-    )
+    covariates = source.columns[2:]
+    misleading = pd.concat([source] * 3)
+    misleading[covariates] = misleading[covariates].max() - misleading[covariates]
     both, alone = fit(target, [misleading, source]), fit(target, source)
     assert both.source_weights_.tolist() == pytest.approx([0, 1], abs=0.02)
     assert both.params_.to_numpy() == pytest.approx(alone.params_.to_numpy(), abs=0.01)
