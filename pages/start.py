@@ -2,6 +2,7 @@ import streamlit as st
 
 from transcox_app.examples import OFFERS, load_example
 from transcox_app.navigation import open_page, page
+from transcox_app.patient.opened import offer_opening
 from transcox_app.state import current_study
 from transcox_app.widgets import plain
 
@@ -29,6 +30,8 @@ data_card.write(
 )
 if data_card.button("Bring your data"):
     st.switch_page(page("Data"))
+
+offer_opening()
 
 st.subheader("From data to a patient's risk", anchor=False)
 STEPS = {

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from transcox_app import cli_fit, cli_published
+from transcox_app import cli_fit, cli_predict, cli_published
 from transcox_app.cli_options import flag_for
 from transcox_app.launcher import launch
 from transcox_core.data.errors import InputError, Question
@@ -21,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.set_defaults(run=lambda parsed: launch(parsed.port))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     cli_fit.add_commands(commands)
+    cli_predict.add_command(commands)
     cli_published.add_command(commands)
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every level's name.

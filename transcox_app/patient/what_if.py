@@ -1,0 +1,94 @@
+"""Copies of the patient with something changed. A copy follows the patient in everything else."""
+
+from typing import Any
+
+import streamlit as st
+
+from transcox_app.patient.bedside import Bedside
+from transcox_app.patient.form import ask, choices
+from transcox_app.patient.outlook import show_cautions, show_text_table
+from transcox_app.widgets import plain, show_chart
+from transcox_core.data.errors import InputError
+from transcox_core.models.bedside.prognosis import Prognosis
+from transcox_core.reporting.bedside import statements
+from transcox_core.reporting.bedside.figures import what_if_figure
+from transcox_core.reporting.bedside.wording import input_label
+
+MOST_COPIES = 3
+
+Changes = dict[str, Any]
+
+
+def copies(bedside: Bedside) -> dict[int, Changes]:
+    """What each copy changes, by a number that is never used twice."""
+    return st.session_state.setdefault(bedside.key("copies"), {0: {}})
+
+
+def changed_profiles(changes: list[Changes], patient: Prognosis) -> dict[str, Prognosis | InputError]:
+    profiles: dict[str, Prognosis | InputError] = {}
+    for position, change in enumerate(changes, start=1):
+        try:
+            if change:
+                profiles[f"What if {position}"] = patient.changed(change)
+        except InputError as error:
+            profiles[f"What if {position}"] = error
+    return profiles
+
+
+def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
+    words, kept = bedside.words, copies(bedside)
+    for position, number in enumerate(kept, start=1):
+        kept[number] = _edit_copy(bedside, patient, number, f"What if {position}")
+    if len(kept) < MOST_COPIES:
+        st.button("Add another copy", on_click=_add_copy, args=(bedside,), icon=":material/add:")
+    others = {}
+    for name, profile in changed_profiles(list(kept.values()), patient).items():
+        if isinstance(profile, InputError):
+            st.error(plain(f"{name}: {profile}"))
+        else:
+            others[name] = profile
+    if not others:
+        return
+    for other in others.values():
+        st.markdown(f"**{plain(statements.what_if_sentence(patient, other, words, horizon))}**")
+    st.info(statements.NOT_CAUSAL)
+    show_cautions(statements.what_if_cautions(patient, others, horizon))
+    show_text_table(statements.what_if_table(patient, others, words, horizon))
+    show_chart(what_if_figure({"This patient": patient, **others}, words, horizon), "patient-what-if")
+
+
+def _add_copy(bedside: Bedside) -> None:
+    made = st.session_state[bedside.key("copies made")] = (
+        st.session_state.get(bedside.key("copies made"), 0) + 1
+    )
+    copies(bedside)[made] = {}
+
+
+def _edit_copy(bedside: Bedside, patient: Prognosis, number: int, name: str) -> Changes:
+    inputs, changes = bedside.model.setting_.case_mix.inputs, {}
+    with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            f"{name}: a copy of this patient, with another",
+            range(len(inputs)),
+            format_func=lambda position: inputs[position].covariate.label,
+            placeholder="Choose what to change",
+            key=bedside.key(f"copy-{number}"),
+            persist_state="session",
+            width=340,
+        )
+        for position in chosen:
+            each = inputs[position]
+            own = patient.values[each.covariate.name]
+            first = next((option for option in choices(each) if option != own), own)
+            with st.container(width=200):
+                key = bedside.key(f"copy-{number}-{position}")
+                changes[each.covariate.name] = ask(each, f"{input_label(each)} instead", first, key)
+        if len(copies(bedside)) > 1:
+            st.button(
+                "Remove",
+                bedside.key(f"remove-{number}"),
+                on_click=copies(bedside).pop,
+                args=(number, None),
+                type="tertiary",
+            )
+    return changes

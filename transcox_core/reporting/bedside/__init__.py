@@ -1,0 +1,1 @@
+"""One patient's outlook in words and pictures."""
