@@ -12,6 +12,7 @@ from transcox_app.state import current_study
 from transcox_app.widgets import plain
 
 open_page("Data")
+workspace().catch_up()
 study = current_study()
 
 if study is not None and study is not workspace().study:  # Such as a draw from the Simulation page
@@ -22,7 +23,7 @@ if study is not None and study is not workspace().study:  # Such as a draw from 
         with column:
             st.subheader(plain(cohort.name), anchor=False)
             show_understood(cohort)
-    st.button("Use my own data instead", on_click=workspace().update, icon=":material/upload:")
+    st.button("Use my own data instead", on_click=workspace().change, icon=":material/upload:")
     show_comparison(study)
     st.stop()
 

@@ -30,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parsed.run(parsed)
     except Question as question:
         flags = " and ".join(map(flag_for, (question.argument, *question.also)))
+        if flags.endswith("-time"):
+            flags += f" or {flags.removesuffix('time')}dates"
         return _fail(f"{question.problem} Settle it with {flags}.")
     except InputError as error:
         return _fail(str(error))

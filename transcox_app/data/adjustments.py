@@ -11,10 +11,11 @@ from transcox_app.data.levels import level_controls, source_code_controls, value
 from transcox_app.data.slot import Slot
 from transcox_app.data.workspace import Workspace, workspace
 from transcox_app.widgets import plain
+from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import Question
 from transcox_core.data.names import find_column
 from transcox_core.data.screening import holders, holds_numbers
-from transcox_core.data.spelling import as_text
+from transcox_core.data.spelling import as_text, parse_number
 from transcox_core.models.summary import SourceSummary
 
 _FORMS = {"": "A number", "log": "Its logarithm", "bands": "Bands", "categorical": "Categories"}
@@ -90,7 +91,15 @@ def _matches(space: Workspace, name: str) -> None:
         theirs = next((key for key, value in matches.items() if value == name), same_name)
         label = f"Its column in {plain(slot.title)}"
         save = partial(match_column, slot, name)
-        pick_one(label, f"column-{slot.key}-{name}", names, theirs, save, placeholder="None", index=None)
+        pick_one(
+            label,
+            f"column-{slot.key}-{name}",
+            names,
+            theirs,
+            save,
+            placeholder="None",
+            index=None if same_name is None else 0,
+        )
 
 
 def _form(space: Workspace, name: str) -> None:
@@ -133,8 +142,8 @@ def _form(space: Workspace, name: str) -> None:
             placeholder=hint,
             select_all=False,
         )
+    cuts = options.get("bands", {}).get(name, covariate.bands if covariate else [])
     if form == "bands":
-        cuts = options.get("bands", {}).get(name, covariate.bands if covariate else [])
         bound(
             st.text_input,
             "Cut points",
@@ -147,11 +156,17 @@ def _form(space: Workspace, name: str) -> None:
     if covariate and covariate.levels:
         save = partial(set_entry, options, "reference_levels", name)
         pick_one("Reference level", f"reference-{name}", covariate.levels, covariate.levels[0], save)
-    if form == "bands" and covariate is None:
+    if form == "bands":  # A source may name the same bands in its own way.
         counts = value_counts(space, name, words_only=True)
-    level_controls(options, name, counts)
+    level_controls(options, name, counts, _band_names(cuts))
     for slot in space.sources:
         source_code_controls(space, slot, name)
+
+
+def _band_names(cuts: list[Any]) -> list[str]:
+    numbers = {parse_number(as_text(cut), ".") for cut in cuts}
+    bands = tuple(sorted(number for number in numbers if number is not None))
+    return Covariate("", bands=bands).band_names if bands else []
 
 
 def _cut_points(text: str) -> list[str]:

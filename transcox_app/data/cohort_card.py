@@ -87,10 +87,10 @@ def show_understood(cohort: Cohort) -> None:
         f"Follow-up reaches {plain(axis.words(cohort.time.max()))}.",
         f"{flow.read:,} rows read, {flow.read - flow.used:,} left out, {flow.used:,} used.",
     ]
-    st.markdown(
-        "  \n".join(lines)
-        + "".join(f"\n- {count:,} left out: {plain(reason)}" for reason, count in flow.left_out)
-    )
+    st.markdown("  \n".join(lines))
+    if flow.left_out:
+        with st.expander("Why rows were left out", expanded=len(flow.left_out) <= 3, type="compact"):
+            st.markdown("\n".join(f"- {count:,}: {plain(reason)}" for reason, count in flow.left_out))
 
 
 def _show_reading(records: Records | None) -> None:

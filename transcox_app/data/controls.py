@@ -23,7 +23,9 @@ def bound(
     key = f"data-{key}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: _change(partial(save, st.session_state[key])), **settings)
+    widget(
+        label, key=key, on_change=lambda: workspace().change(partial(save, st.session_state[key])), **settings
+    )
 
 
 def pick_one(
@@ -50,7 +52,7 @@ def pick_some(
 
 
 def action(label: str, key: str, act: Callable[[], object], **settings: Any) -> None:
-    st.button(label, key=f"data-{key}", on_click=_change, args=(act,), **settings)
+    st.button(label, key=f"data-{key}", on_click=workspace().change, args=(act,), **settings)
 
 
 def setter(settings: dict[str, Any], name: str) -> Callable[[Any], None]:
@@ -67,11 +69,6 @@ def setter(settings: dict[str, Any], name: str) -> Callable[[Any], None]:
 
 def set_entry(options: dict[str, Any], option: str, name: str, value: Any) -> None:
     setter(options.setdefault(option, {}), name)(value)
-
-
-def _change(act: Callable[[], object]) -> None:
-    act()
-    workspace().update()
 
 
 def asked_for(problem: InputError | None) -> str:

@@ -16,7 +16,9 @@ from transcox_core.data.alignment import NOT_IN_SOURCE
 from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import Question
 from transcox_core.data.guesses import suggest_matches
-from transcox_core.data.screening import holders
+from transcox_core.data.screening import holders, reason_in_name
+from transcox_core.data.spelling import as_text
+from transcox_core.reporting.text import format_percent
 
 COVARIATE_QUESTIONS = (
     "covariates",
@@ -49,9 +51,9 @@ def show_covariates() -> None:
         show_problem(space.problem)
         _quick_answers(space)
     _suggested_matches(space)
-    table = remember("columns of the target", partial(_column_table, space))
-    st.dataframe(table, hide_index=True, height="content" if len(table) <= 25 else "auto")
     adjust_column()
+    table = remember("columns of the target", partial(_column_table, space))
+    st.dataframe(table, hide_index=True, height="content" if len(table) <= 25 else "auto", placeholder="")
 
 
 def _quick_answers(space: Workspace) -> None:
@@ -64,6 +66,13 @@ def _quick_answers(space: Workspace) -> None:
             merged = codes | {column: [*codes.get(column, []), *values] for column, values in example.items()}
             label = f"Treat “{plain(example[question.column][0][:40])}” as missing"
             action(label, "mark-missing", partial(setter(space.options, "missing_codes"), merged))
+        if question.argument == "bands" and example and question.column not in space.options.get("bands", {}):
+            label = f"Cut it at {' and '.join(map(as_text, example[question.column]))}"
+            action(
+                label,
+                "cut",
+                partial(setter(space.options, "bands"), space.options.get("bands", {}) | example),
+            )
         if question.argument == "ignore_source_covariates":
             action("Go on without", "ignore", partial(setter(space.options, question.argument), example))
 
@@ -94,10 +103,11 @@ def _column_table(space: Workspace) -> pd.DataFrame:
             status = _read_as(encoding[str(name)]) if encoding else "Chosen"
             status += " (target only)" if reason == NOT_IN_SOURCE else ""
         row = {"Column": str(name), "In the model as": status}
-        held = dict(holders(name, space.records))
-        for records in space.records:
+        counted = space.records if used or not reason_in_name(name) else []
+        held = dict(holders(name, counted))
+        for records in counted:
             missing = np.count_nonzero(records.cells(held[records]).missing) if records in held else None
-            cost = f"{missing:,} ({missing / len(records.rows):.0%})" if missing else "0"
+            cost = f"{missing:,} ({format_percent(missing / len(records.rows))})" if missing else "0"
             row[f"Missing in {records.owner}"] = "all" if missing is None else cost
         rows.append((not used, row))
     return pd.DataFrame([row for _, row in sorted(rows, key=lambda pair: pair[0])])

@@ -79,8 +79,10 @@ def split_controls() -> None:
             lambda new: save([column, new]),
             help="Rows with any other value are the source.",
             select_all=False,
+            accept_new_options=True,
         )
 
 
 def _values(slot: Slot, column: str) -> list[str]:
-    return in_reading_order(slot.cells(column).levels.texts[:_MOST_VALUES_LISTED])
+    cells = slot.cells(column)
+    return in_reading_order(cells.levels.texts) if cells.has_at_most(_MOST_VALUES_LISTED) else []

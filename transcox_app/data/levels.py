@@ -26,7 +26,7 @@ def value_counts(space: Workspace, name: str, words_only: bool = False) -> dict[
         cells = records.cells(column)
         if words_only and not cells.is_text:
             continue
-        if len(cells.levels.texts) > _MOST_LEVELS_SHOWN:
+        if not cells.has_at_most(_MOST_LEVELS_SHOWN):
             return {}
         for text, count in zip(cells.levels.texts, cells.levels.counts.tolist(), strict=True):
             counts.setdefault(spelling.setdefault(level_key(text), text), Counter())[records.owner] = count
@@ -36,12 +36,14 @@ def value_counts(space: Workspace, name: str, words_only: bool = False) -> dict[
     return {value: counts[value] for value in in_reading_order(list(counts))}
 
 
-def level_controls(options: dict[str, Any], name: str, counts: dict[str, Counter[str]]) -> None:
+def level_controls(
+    options: dict[str, Any], name: str, counts: dict[str, Counter[str]], bands: list[str]
+) -> None:
     if not counts:
         return
     merged = options.get("merge_levels", {}).get(name, {})
     st.markdown("**Match or merge levels.** Choose the level that each value counts as, or type a new name.")
-    levels = list(dict.fromkeys([*counts, *merged.values()]))
+    levels = list(dict.fromkeys([*bands, *counts, *merged.values()]))
     columns = st.columns(2)
     for number, (value, patients) in enumerate(counts.items()):
         held = ", ".join(f"{count:,} in {owner}" for owner, count in patients.items()) or "in the summary"
@@ -75,9 +77,10 @@ def source_code_controls(space: Workspace, slot: Slot, name: str) -> None:
     column = slot.records and slot.records.column_for(name)
     if not isinstance(column, str):
         return
-    theirs, ours = slot.cells(column).levels.texts, space.target.cells(name).levels.texts
-    if max(len(theirs), len(ours)) > _MOST_CODES_SHOWN:
+    both = slot.cells(column), space.target.cells(name)
+    if not all(cells.has_at_most(_MOST_CODES_SHOWN) for cells in both):
         return
+    theirs, ours = (cells.levels.texts for cells in both)
     codes = slot.choices.reading.get("recode", {}).get(column, {})
     label = f"Codes mean something else in {plain(slot.title)}"
     if not (codes or st.checkbox(label, key=f"data-recoding-{slot.key}-{name}")):

@@ -78,9 +78,9 @@ def _date_controls(slot: Slot) -> None:
 def _event_controls(slot: Slot, beside: Any) -> None:
     reading = slot.choices.reading
     cells = slot.cells(reading["event_col"])
-    values = sorted(cells.levels.texts)
-    if len(values) > MOST_EVENT_VALUES:
+    if not cells.has_at_most(MOST_EVENT_VALUES):
         return
+    values = sorted(cells.levels.texts)
     meanings = _meanings_in_force(slot, cells)
     if len(values) <= 2:
         with beside:

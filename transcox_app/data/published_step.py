@@ -19,7 +19,7 @@ def show_published() -> None:
     if summary is not space.published.content:
         space.published.content, space.published.choices.file = summary, "published-model.json"
         space.published.name = summary.name if summary else ""
-        space.update()
+        space.change()
         st.rerun()
     if summary:
         offer_file(space.published)

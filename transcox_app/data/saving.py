@@ -28,7 +28,8 @@ def show_saving() -> None:
             )
         uploader("Saved choices", "choices", lambda data, _: workspace().restore(Choices.from_json(data)))
         if space.target.restored:
-            st.success("The choices are restored. They apply as soon as you upload the files.")
+            waiting = " They apply as soon as you upload the files." if space.target.is_empty else ""
+            st.success(f"The choices are restored.{waiting}")
     if space.study:
         for cohort in space.study.source_cohorts if space.study.sources else [space.study.target]:
             whose = (

@@ -109,7 +109,7 @@ class Slot:
     def restore(self, saved: TableChoices, is_source: bool) -> None:
         saved.reading.pop("name", None)
         self.choices.reading, self._followed = saved.reading | ({"name": self.name} if self.name else {}), {}
-        self.restored = not self.data
+        self.restored = not self.name
         if not self.data:
             self.choices.file_options = saved.file_options
         elif saved.file_options != self.choices.file_options and saved.file_options.get("sheet") in (

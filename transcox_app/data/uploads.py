@@ -9,6 +9,7 @@ import streamlit as st
 from transcox_app.data.controls import action, asked_for, pick_one, show_problem
 from transcox_app.data.slot import Slot
 from transcox_app.data.workspace import workspace
+from transcox_app.state import set_study
 from transcox_app.widgets import plain
 from transcox_core.data.errors import InputError
 from transcox_core.data.tables import read_table
@@ -16,6 +17,7 @@ from transcox_core.models.summary import SourceSummary
 from transcox_core.models.summary_file import write_summary
 from transcox_core.reporting.text import spreadsheet_csv
 
+_READ_AT_ONCE_BYTES = 2_000_000
 _DECIMALS = {".": "A point: 1,475 is over a thousand", ",": "A comma: 1,475 is about one and a half"}
 
 
@@ -28,12 +30,12 @@ def uploader(label: str, place: str, accept: Callable[[bytes, str], None], **set
         if (file := st.session_state.get(key)) is None:
             return
         state["count"] += 1
+        if file.size > _READ_AT_ONCE_BYTES:  # The visitor may move on before it is read.
+            set_study(None)
         try:
-            accept(file.getvalue(), file.name)
+            workspace().change(partial(accept, file.getvalue(), file.name))
         except InputError as error:
             state["error"] = str(error)
-        else:
-            workspace().update()
 
     st.file_uploader(label, key=key, on_change=take, **settings)
     if state["error"]:

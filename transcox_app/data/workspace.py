@@ -1,13 +1,14 @@
 """The Data page's tables and choices, and the study that follows from them.
 
-The choices are the only truth: widgets show them, and every change goes through `Workspace.update`.
+The choices are the only truth: widgets show them, and every change goes through `Workspace.change`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from threading import RLock
 from typing import Any
 
 import pandas as pd
@@ -39,6 +40,9 @@ class Workspace:
     problem: InputError | None = None
     records: list[Records] = field(default_factory=list)
     reasons: dict[Hashable, str | None] = field(default_factory=dict)
+    _is_stale: bool = False
+    # A new run of the page starts while the last may still be fitting a large source.
+    _lock: RLock = field(default_factory=RLock)
     _alone: tuple[object, Cohort] | None = None
 
     @property
@@ -70,9 +74,25 @@ class Workspace:
             options["hides_other_deaths"] = self.options["hides_other_deaths"]
         return deepcopy(Choices(self.target.choices, [slot.choices for slot in self.loaded_sources], options))
 
-    def update(self) -> None:
-        """Work the study out afresh. Until that succeeds there is none, so no page shows a stale result."""
-        set_study(None)
+    def change(self, act: Callable[[], object] = lambda: None) -> None:
+        """Make a change and work the study out afresh. Meanwhile there is none, so nothing stale shows."""
+        with self._lock:
+            act()
+            self._is_stale = True
+            set_study(None)
+            self._work_out()
+            self._is_stale = False
+            set_study(self.study)
+
+    def catch_up(self) -> None:
+        """Finish a change that was cut short, as by leaving the page."""
+        with self._lock:
+            if self._is_stale:
+                self.change()
+            elif current_study() is None:
+                set_study(self.study)
+
+    def _work_out(self) -> None:
         self.study, self.problem, self.records, self.reasons = None, None, [], {}
         for slot in (self.target, *self.sources):
             slot.records = slot.problem = None
@@ -89,7 +109,6 @@ class Workspace:
                 )
         except InputError as error:
             self.problem = error.with_traceback(None)
-        set_study(self.study)
 
     def lenders(self) -> list[Lender]:
         return [
@@ -111,6 +130,8 @@ class Workspace:
 
     def restore(self, choices: Choices) -> None:
         """Put saved choices in force, for the files that are loaded and those that follow."""
+        if self.target.name and self.target.choices.file != choices.target.file:
+            self.target, self.sources = Slot(), [Slot()]  # The choices are not about the example.
         self.sources += [Slot() for _ in choices.sources[len(self.sources) :]]
         for slot, saved in zip(
             (self.target, *self.sources), (choices.target, *choices.sources), strict=False
@@ -180,7 +201,7 @@ def load_tables(
     space.options = deepcopy(
         {k: v for k, v in options.items() if k not in own and not k.startswith("source_")}
     )
-    space.update()
+    space.change()
 
 
 _STUDY_OPTIONS = ("split", "outcome_name", "hides_other_deaths")

@@ -15,7 +15,7 @@ from transcox_core.data.limits import MAX_TERMS
 from transcox_core.data.names import base_name, find_column, require_column
 from transcox_core.data.options import Recipe, as_list, is_listed, setting_for
 from transcox_core.data.records import Records
-from transcox_core.data.screening import holders, reason_to_skip
+from transcox_core.data.screening import costly_together, holders, reason_in_content, reason_in_name
 from transcox_core.data.spelling import level_key
 
 NOT_IN_SOURCE = "not in the source"
@@ -63,12 +63,16 @@ def screen_columns(
     def reason(column: Hashable) -> str | None:
         if column in lent:
             return "left out on request" if is_listed(recipe.ignore_source_covariates, column) else None
+        if ruled_out := reason_in_name(column):
+            return ruled_out
         name = base_name(column) if len(cohorts) > 1 and isinstance(column, str) else column
         if (lenders or len(cohorts) > 1) and not holders(name, cohorts[1:]):
             return NOT_IN_SOURCE
-        return reason_to_skip(require_column(target.columns, name, target.owner), cohorts)
+        return reason_in_content(require_column(target.columns, name, target.owner), cohorts)
 
-    return {column: reason(column) for column in target.columns if column not in target.outcome_columns}
+    reasons = {column: reason(column) for column in target.columns if column not in target.outcome_columns}
+    optional = [column for column in reasons if not reasons[column] and column not in lent]
+    return reasons | costly_together(optional, cohorts)
 
 
 def align(cohorts: Sequence[Records], lenders: Sequence[Lender], recipe: Recipe) -> Alignment:

@@ -95,6 +95,12 @@ class Cells:
             return len(self._values.texts) <= 1
         return not np.fmin.reduce(self._values) < np.fmax.reduce(self._values)
 
+    def has_at_most(self, distinct: int) -> bool:
+        """Whether there are so few distinct values. A measurement shows it in its first rows."""
+        if not isinstance(self._values, Levels) and len(pd.unique(self._values[:10_000])) > distinct + 1:
+            return False
+        return len(self.levels.texts) <= distinct
+
     def text_at(self, position: int) -> str:
         if isinstance(self._values, Levels):
             return self._values.texts[self._values.codes[position]]

@@ -18,6 +18,7 @@ from transcox_core.data.screening import holds_numbers, is_date_column
 from transcox_core.data.spelling import YES_NO, as_text, level_key, parse_number
 
 _LEARN_LEVELS = ("",)  # Marks a categorical covariate until the complete rows, and so its levels, are known.
+_MOST_CODES = 12
 _RANKS = [r"no|none|never|absent|neg.*|normal|-", "low|mild", "moderate|intermediate|medium", "high|severe"]
 
 
@@ -45,6 +46,8 @@ def describe(
     categorical = bool(bands or merged or first.levels) or is_listed(recipe.categorical, name)
     if not (categorical or log or lent):
         categorical = not holds_numbers(columns) or any(is_yes_no(cells) for cells in columns)
+    if categorical and not (bands or merged or is_listed(recipe.categorical, name)):
+        _require_bands(name, held, first)
     if log and categorical:
         raise InputError(f"'{name}' cannot be both a logarithm and a set of categories.")
     stored = held[0][0].table.attrs.get("labels", {}).get(name, "")
@@ -70,6 +73,25 @@ def describe(
         if cells.is_text and not is_yes_no(cells) and (not categorical or (bands and holds_numbers([cells]))):
             records.refuse_words(column, could_be_levels=not (lent or bands or log))
     return covariate
+
+
+def _require_bands(name: str, held: Sequence[tuple[Records, Hashable]], lent: Covariate) -> None:
+    """A measurement in one cohort is not to become dozens of levels because another has it in bands."""
+    columns = {records.owner: records.cells(column) for records, column in held}
+    levels = list(lent.levels) or next(
+        (c.levels.texts for c in columns.values() if not holds_numbers([c])), []
+    )
+    for owner, cells in columns.items():
+        if holds_numbers([cells]) and not cells.has_at_most(max(_MOST_CODES, len(levels))):
+            ordered = in_reading_order(levels)
+            ends = [re.findall(r"\d+(?:\.\d+)?", level)[-1:] for level in ordered[:-1]]
+            raise Question(
+                f"'{name}' is a number in {owner}, but elsewhere it has the levels {quoted(ordered)}. "
+                "Cut it into the same bands, or leave it out.",
+                "bands",
+                {name: [float(end[0]) for end in ends]} if ends and all(ends) else None,
+                name,
+            )
 
 
 def is_yes_no(cells: Cells) -> bool:
@@ -131,7 +153,7 @@ def with_levels(
             raise Question(
                 f"'{covariate.name}' has no level in common: {cohorts[0][0]} has {here}, and {owner} has "
                 f"{there}. Match the levels, or leave the covariate out.",
-                "bands" if max(len(own[0]), len(levels)) > 15 else "merge_levels",
+                "merge_levels",
                 column=covariate.name,
             )
     union = in_reading_order([level for levels in own for level in levels])

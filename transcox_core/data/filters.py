@@ -38,7 +38,7 @@ def apply_filter(condition: Filter, cells_of: Callable[[str], Cells]) -> tuple[n
     if sign not in OPERATORS:
         raise InputError(f"The filter on '{column}' uses '{sign}', which is not one of {quoted(OPERATORS)}.")
     cells = cells_of(column)
-    reason = f"{OUTSIDE_FILTER} ({describe_filter(condition)})"
+    reason = f"{OUTSIDE_FILTER}, which keeps rows where {describe_filter(condition)}"
     if sign not in _COMPARISONS:
         return (cells.among(as_list(value)) == (sign == "in")) & ~cells.missing, reason
     bound = parse_number(as_text(value), ".")

@@ -15,7 +15,7 @@ from transcox_core.data.spelling import as_text, decimal_marks, parse_number
 
 SAMPLE_ROWS = 300
 _FEW_VALUES = 10
-_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,+-]\S{0,11})")
+_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,+/:-][^\d\s]{0,10}[23]?)")
 
 
 def is_value(text: str) -> bool:

@@ -1,16 +1,18 @@
 """What the user should know about the cohorts before trusting a fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import quoted
 from transcox_core.data.filters import OUTSIDE_FILTER
+from transcox_core.data.names import require_column
 from transcox_core.data.records import Records
-from transcox_core.data.screening import holders, is_identifier_name
+from transcox_core.data.screening import is_identifier_name
 from transcox_core.data.spelling import as_text
 
 _USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)} | {
@@ -139,21 +141,33 @@ def identifier_notes(cohorts: Sequence[Records]) -> Iterator[str]:
     """The same identifier twice in one table, or in two."""
     for records in cohorts:
         for column in filter(is_identifier_name, records.columns):
-            cells = records.cells(column)
-            values = cells.levels.codes if cells.is_text else cells.numbers
-            _, first, counts = np.unique(values[~cells.missing], return_index=True, return_counts=True)
-            if counts.sum() / 4 < len(counts) < counts.sum():  # Fewer would name centres.
-                repeated = np.flatnonzero(~cells.missing)[first[counts > 1]]
+            identifiers = _identifiers(records, column)
+            again = identifiers[identifiers.duplicated()]
+            if 0 < len(again) < 0.75 * len(identifiers):  # With more repeats it names centres, not patients.
                 yield (
-                    f"In {records.owner}, {len(repeated):,} identifiers in '{column}' appear more than once "
-                    f"({quoted(map(cells.text_at, repeated[:3]))}). Each patient should have one row."
+                    f"In {records.owner}, the same '{column}' appears more than once ({_some(again)}). "
+                    "Each patient should have one row."
                 )
-    for column in filter(is_identifier_name, cohorts[0].columns):
-        for (one, own), (other, its) in combinations(holders(column, cohorts), 2):
-            fewer, more = sorted([one.cells(own), other.cells(its)], key=lambda cells: len(cells.missing))
-            if shared := sorted(more.subset(more.among(fewer.levels.texts)).levels.texts):
+    for name in filter(is_identifier_name, cohorts[0].columns):
+        columns = [(records, records.column_for(name)) for records in cohorts]
+        for (one, own), (other, its) in combinations([pair for pair in columns if pair[1] is not None], 2):
+            ours, theirs = _identifiers(one, own), _identifiers(other, its)
+            if (ours.dtype.kind in "if") != (theirs.dtype.kind in "if"):
+                ours, theirs = ours.map(as_text), theirs.map(as_text)
+            if len(shared := theirs[theirs.isin(ours)]):
                 yield (
-                    f"{len(shared):,} identifiers in '{column}' are in both {one.owner} and {other.owner} "
-                    f"({quoted(shared[:3])}). If those are the same patients, remove them from one: "
-                    "counted twice, they make the source look better than it is."
+                    f"The same '{name}' is in both {one.owner} and {other.owner} ({_some(shared)}). If those "
+                    "are the same patients, remove them from one: counted twice, they flatter the source."
                 )
+
+
+def _identifiers(records: Records, column: Hashable) -> pd.Series:
+    """Kept as they are, since a million of them are too many to compare by spelling."""
+    values = records.table[require_column(records.columns, column, records.owner)].iloc[records.rows].dropna()
+    return values if values.dtype.kind in "if" else values.astype(str).str.strip().str.upper()
+
+
+def _some(identifiers: pd.Series) -> str:
+    distinct = identifiers.unique()
+    more = f", and {len(distinct) - 3:,} more" if len(distinct) > 3 else ""
+    return quoted(map(as_text, distinct[:3])) + more

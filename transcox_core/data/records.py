@@ -12,7 +12,7 @@ import pandas as pd
 
 from transcox_core.data.cells import Cells, row_name
 from transcox_core.data.cohort import Outcome
-from transcox_core.data.dates import day_first_evidence, days_since_1970
+from transcox_core.data.dates import day_first_evidence, days_since_1970, looks_like_date
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.events import read_events, values_among
 from transcox_core.data.filters import apply_filter
@@ -193,6 +193,9 @@ class Records:
             days = (self.table[column] / pd.Timedelta(days=1)).to_numpy()[self.rows]
             time, unit = days * conversion("days", stated), stated or "days"
         else:
+            if self.cells(column).is_text and looks_like_date(self.cells(column).text_at(0)):
+                problem = f"'{column}' in {self.owner} holds dates. Follow-up needs a start and an end date."
+                raise Question(problem, f"{self.prefix}duration_col", ("start", str(column)))
             self.refuse_words(column)
             time, unit = self.cells(column).numbers, stated or unit_in_name(column)
         if not (time.min() >= 0 and time.max() < _LONGEST_TIME):

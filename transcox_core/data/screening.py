@@ -12,8 +12,8 @@ from transcox_core.data.dates import looks_like_date
 from transcox_core.data.names import name_words
 from transcox_core.data.records import Records
 
-COSTLY_SHARE = 0.2
-IDENTIFIER = "an identifier"
+_COSTLY_SHARE = 0.2
+_COSTLY_SHARE_TOGETHER = 1 / 3
 _MOST_LEVELS = 50
 _ENOUGH_ROWS = 30
 _FEW_VALUES = 12
@@ -33,13 +33,13 @@ _FREE_TEXT = re.compile(
     r"|^((first|last|patient) ?)?name$"
 )
 _OUTCOME = re.compile(
-    r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv\w*|deaths?|died|dead|deceased|vital"
+    r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv|surviv\w*|deaths?|died|dead|deceased|vital"
     r"|alive|events?|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome"
     r"|follow ?up|fu|mortality|cod|last contact)\b"
     r"|^(d|r|fu|rfs|os|pfs|dfs|e|s|obs)?(time|status|stat)( ?(days|weeks|months|years|\d))?$"
     r"|^(days|weeks|months|years|duration|cause)$|^(time|days|months|years) to last"
 )
-_BEFORE_BASELINE = re.compile(r"\b(prior|previous|history|baseline|family|score)\b")
+_BEFORE_BASELINE = re.compile(r"\b(prior|previous|history|baseline|family|score|5 fu)\b")
 
 
 def is_identifier_name(name: Hashable) -> bool:
@@ -83,8 +83,8 @@ def _grouped(cells: Cells) -> bool:
     return any(re.fullmatch(r"-?\d+,\d{3}", key) for key in cells.levels.keys)
 
 
-def reason_to_skip(name: Hashable, cohorts: Sequence[Records]) -> str | None:
-    """Why a column of the first cohort, the target, is no default covariate; None if it is one."""
+def reason_in_content(name: Hashable, cohorts: Sequence[Records]) -> str | None:
+    """Why the values of a column of the first cohort, the target, rule it out as a default covariate."""
     held = holders(name, cohorts)
     if not held or held[0][0] is not cohorts[0]:
         return "empty"
@@ -92,17 +92,17 @@ def reason_to_skip(name: Hashable, cohorts: Sequence[Records]) -> str | None:
         return "another record of the outcome"
     columns = [records.cells(column) for records, column in held]
     return (
-        _reason_in_name(name)
-        or _reason_in_values(name, columns)
+        _reason_in_values(name, columns)
         or ("another record of the outcome" if all(_restates_outcome(*pair) for pair in held) else None)
         or _cost(held)
     )
 
 
-def _reason_in_name(name: Hashable) -> str | None:
+def reason_in_name(name: Hashable) -> str | None:
+    """Why a column's name alone rules it out as a default covariate."""
     words = name_words(name)
     if _IDENTIFIER.search(words) or _ROW_NUMBER.search(words):
-        return IDENTIFIER
+        return "an identifier"
     if _DATE.search(words):
         return "a date"
     if _FREE_TEXT.search(words):
@@ -119,7 +119,7 @@ def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
         return "a date"
     if holds_numbers(columns):
         if any(_counts_rows(cells.numbers) for cells in columns):
-            return IDENTIFIER
+            return "an identifier"
     else:
         for cells in columns:
             levels = len(cells.levels.texts) if cells.is_text else 0
@@ -132,7 +132,7 @@ def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
     if all(cells.is_constant and cells.among(only).any() for cells in columns):
         return "the same for every patient"
     marks_cohort = len(columns) > 1 and not any(cells.among(only).any() for cells in columns[1:])
-    few_values = all(len(cells.levels.texts) <= _MOST_LEVELS for cells in columns)
+    few_values = all(cells.has_at_most(_MOST_LEVELS) for cells in columns)
     return "it only tells the cohorts apart" if marks_cohort and few_values else None
 
 
@@ -164,7 +164,7 @@ def _restates_outcome(records: Records, column: Hashable) -> bool:
     events, patients = np.bincount(codes, weights=event), np.bincount(codes)
     rarer = min(events.sum(), len(event) - events.sum())
     return (
-        np.count_nonzero(patients) <= _FEW_VALUES
+        len(patients[patients > 0]) <= _FEW_VALUES
         and rarer >= 5
         and np.minimum(events, patients - events).sum() <= 0.05 * rarer
     )
@@ -183,7 +183,25 @@ def correlation(a: np.ndarray, b: np.ndarray) -> float:
 
 def _cost(held: list[tuple[Records, Hashable]]) -> str | None:
     for records, column in held:
-        missing = np.count_nonzero(records.cells(column).missing)
-        if missing > COSTLY_SHARE * len(records.rows):
-            return f"missing for {missing:,} of {len(records.rows):,} patients in {records.owner}"
+        missing = int(np.count_nonzero(records.cells(column).missing))
+        if missing > _COSTLY_SHARE * len(records.rows):
+            return _missing_words(records, missing)
     return None
+
+
+def costly_together(names: Sequence[Hashable], cohorts: Sequence[Records]) -> dict[Hashable, str]:
+    """Columns to skip, costliest first, where many small gaps would add up to many patients."""
+    skipped: dict[Hashable, str] = {}
+    for records in cohorts:
+        own = {name: records.column_for(name) for name in names if name not in skipped}
+        gaps = {name: records.cells(column).missing for name, column in own.items() if column is not None}
+        gaps = {name: missing for name, missing in gaps.items() if missing.any() and not missing.all()}
+        for name in sorted(gaps, key=lambda name: (-gaps[name].sum(), str(name))):
+            if np.any(list(gaps.values()), axis=0).mean() <= _COSTLY_SHARE_TOGETHER:
+                break
+            skipped[name] = f"{_missing_words(records, int(gaps.pop(name).sum()))}, on top of other gaps"
+    return skipped
+
+
+def _missing_words(records: Records, missing: int) -> str:
+    return f"missing for {missing:,} of {len(records.rows):,} patients in {records.owner}"

@@ -10,7 +10,14 @@ import chardet
 import pandas as pd
 
 from transcox_core.data.errors import InputError, Question
-from transcox_core.data.grid import SAMPLE_ROWS, find_header, name_columns, recognise_numbers, sample_texts
+from transcox_core.data.grid import (
+    SAMPLE_ROWS,
+    find_header,
+    is_value,
+    name_columns,
+    recognise_numbers,
+    sample_texts,
+)
 from transcox_core.data.limits import check_shape
 from transcox_core.data.spelling import decimal_marks
 
@@ -26,7 +33,7 @@ def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
     examined = _SAMPLE_CHARACTERS if data.isascii() else len(data)  # One accent may be in the last row.
     encoding = chardet.detect(data, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
     stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="replace")
-    lines = stream.readlines(_SAMPLE_CHARACTERS)[: 2 * SAMPLE_ROWS]
+    lines = io.StringIO(stream.read(_SAMPLE_CHARACTERS)).readlines()[: 2 * SAMPLE_ROWS]
     if encoding is None or re.match(
         r'\s*(<[?!]|<html|<table|\{\s*["\\]|\[\s*\{|%PDF)', "".join(lines[:3]), re.I
     ):
@@ -58,23 +65,22 @@ def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
 
 
 def _find_delimiter(lines: list[str], owner: str) -> str:
-    """The delimiter that cuts the most rows into the same number of cells."""
+    """Of the delimiters that cut most rows alike, the one that frees the most numbers.
 
-    def fit(delimiter: str) -> tuple[float, int]:
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        widths = Counter(len(row) for row in rows if any(row))
-        width = max(widths, key=lambda width: (width > 1, widths[width]), default=1)
-        return (widths[width] if width > 1 else 0, width)
-
-    fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS}
-    rows = sum(bool(line.strip()) for line in lines)
-    best = max(count for delimiter, (count, _) in fits.items() if delimiter != " ")
-    if not best and fits[" "][0] < max(2, 0.9 * rows):
-        raise InputError(
-            f"There is no table in {owner}: no commas, semicolons or tabs divide it into columns."
-        )
-    # Decimal commas also cut every row alike, so a comma is preferred only to a space.
-    return next(delimiter for delimiter, (count, _) in fits.items() if count and count >= 0.6 * best)
+    Decimal commas also cut every row alike, but into pieces such as '5;1;Dead'.
+    """
+    regular, numbers = {}, {}
+    for delimiter in _DELIMITERS:
+        rows = [row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if len(row) > 1]
+        regular[delimiter] = max(Counter(map(len, rows)).values(), default=0)
+        numbers[delimiter] = sum(is_value(cell.strip()) for row in rows[-20:] for cell in row[:100])
+    spaced = regular.pop(" ")
+    if best := max(regular.values()):
+        likely = [delimiter for delimiter in regular if regular[delimiter] >= 0.6 * best]
+        return max(likely, key=lambda delimiter: (numbers[delimiter], regular[delimiter]))
+    if numbers[" "] and spaced >= 0.9 * (sum(not line.isspace() for line in lines) - 1):
+        return " "
+    raise InputError(f"There is no table in {owner}: no commas, semicolons or tabs divide it into columns.")
 
 
 def _find_decimal(body: list[list[str]], delimiter: str, owner: str) -> str | None:

@@ -25,9 +25,8 @@ def sheets_with_tables(workbook: CalamineWorkbook) -> list[str]:
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if len(names) == 1:
         return names
-    return [
-        sheet.name for sheet in map(workbook.get_sheet_by_name, names) if min(sheet.height, sheet.width) > 1
-    ]
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    return [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1]
 
 
 def read_workbook(data: bytes, owner: str, sheet: str | int | None, decimal: str | None) -> pd.DataFrame:
@@ -43,7 +42,7 @@ def read_workbook(data: bytes, owner: str, sheet: str | int | None, decimal: str
         sheet = workbook.sheet_names[sheet]
     if sheet not in workbook.sheet_names:
         raise InputError(f"There is no sheet '{sheet}' in {owner}, only {quoted(workbook.sheet_names)}.")
-    cells = workbook.get_sheet_by_name(str(sheet))
+    cells = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False)
     rows = cells.to_python()
     sample = sample_texts(rows)
     position = find_header(sample, owner)
