@@ -9,22 +9,28 @@ import numpy as np
 import pandas as pd
 
 from transcox_core import CoxFitter, TransCoxFitter, compare_models, judge
+from transcox_core.evaluation.validation import validation_limit
 from transcox_core.evaluation.verdict import MEASURE
-from transcox_core.simulation.scenarios import SCENARIOS, Scenario
+from transcox_core.simulation.scenarios import SAME, SCENARIOS, Scenario
 
-CASES = (
+NAMES = (
     "Setting 1: the same model",
     "Everything a little different",
-    "Everything moderately different",
     "Reversed effects",
     "Misleading in every way",
     "A target of 50, misleading source",
 )
+CASES = {name: SCENARIOS[name] for name in NAMES} | {
+    "A source with unrelated effects": SAME.with_source(
+        coefficients=(0.6, 0.1, 0.9, -0.8, 0.7), level=0.3, shape=1.0
+    )
+}
 
 
 def replicate(scenario: Scenario, seed: int) -> tuple[str, float, float, float]:
     """The verdict, the interval for Trans-Cox's score less the target alone's, and the true difference."""
-    study, horizon = scenario.draw(seed), scenario.horizons[-1]
+    study = scenario.draw(seed)
+    horizon = min(scenario.horizons[-1], validation_limit(study))
     comparison = compare_models(study, ["transcox"], horizon)
     times = np.append(0, comparison.times[comparison.times <= horizon])
     x = scenario.with_target(patients=4000).target.draw(np.random.default_rng([1, seed]), "New").x
@@ -41,8 +47,8 @@ def main(replicates: int) -> None:
     findings = ("better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events")
     print(f"| Scenario | Mean true difference | Interval covers it | {' | '.join(findings)} |")
     print("|---" * (3 + len(findings)) + "|")
-    for name in CASES:
-        rows = [replicate(SCENARIOS[name], seed) for seed in range(replicates)]
+    for name, scenario in CASES.items():
+        rows = [replicate(scenario, seed) for seed in range(replicates)]
         runs = pd.DataFrame(rows, columns=["finding", "lower", "upper", "truth"])
         truth = runs["truth"].mean()
         covered = ((runs["lower"] <= truth) & (truth <= runs["upper"])).mean()

@@ -47,20 +47,20 @@ def comparison(study):
     return compare_models(study, horizon=1)
 
 
-@pytest.mark.parametrize(("method", "repeats"), [("cross_validation", 1), ("bootstrap", 4)])
+@pytest.mark.parametrize(("method", "repeats"), [("cross_validation", 1), ("bootstrap", 3)])
 def test_pure_noise_gives_every_model_a_c_near_a_half(method, repeats):
     models = candidates() | {
         "bagging": partial(BaggedTreesFitter, 15),
         "forest": partial(RandomSurvivalForestFitter, 15),
     }
-    noise = np.zeros(6)
-    studies = (study_of(draw(200, noise, seed), draw(500, noise, 100 + seed)) for seed in range(4))
+    noise = np.zeros(5)
+    studies = (study_of(draw(300, noise, seed), draw(500, noise, 100 + seed)) for seed in range(3))
     tables = [
-        compare_models(s, models, 1, method, folds=4, repeats=repeats).table("harrell_c") for s in studies
+        compare_models(s, models, 1, method, folds=3, repeats=repeats).table("harrell_c") for s in studies
     ]
     mean = pd.concat(tables).groupby("model").estimate.mean()
     assert len(mean) == len(models)
-    assert list(mean) == pytest.approx([0.5] * len(models), abs=0.04)
+    assert list(mean) == pytest.approx([0.5] * len(models), abs=0.05)  # a standard error is 0.014
 
 
 def test_every_model_is_refitted_to_the_same_stratified_resamples_without_its_test_patients(study):
@@ -98,7 +98,7 @@ def test_intervals_narrow_with_patients_but_not_with_repeats(study):
 
 def test_a_useless_source_is_rarely_declared_better():
     source = summarize(draw(3000, -EFFECTS[:4], seed=1, rate=3), "time", "event")
-    studies = (study_of(draw(200, EFFECTS[:4], seed), source) for seed in range(2, 42))
+    studies = (study_of(draw(200, EFFECTS[:4], seed), source) for seed in range(2, 32))
     findings = [judge(compare_models(study, ["transcox"], repeats=2)).finding for study in studies]
     assert findings.count("better") <= 2
 

@@ -29,7 +29,7 @@ MOST_SUBGROUPS = 20
 def show_scores(result: Result) -> None:
     measure = _choose_measure("measure")
     scores = result.scores(measure)
-    show_table(interval_table(scores, measure), "scores")
+    _show_intervals(_with_numbers(scores, measure), "scores")
     _note_risk_kind(result)
     st.markdown("**Against Cox on the target alone**")
     st.caption("An interval that crosses the line means that chance could explain the difference.")
@@ -125,8 +125,8 @@ def show_subgroups(result: Result) -> None:
         },
     )
     show_chart(figures.subgroup_figure(scores, measure))
-    tables = {group: interval_table(table, measure) for group, table in scores.items()}
-    show_table(pd.concat(tables, names=["Group"]), "subgroup-scores")
+    tables = {group: _with_numbers(table, measure) for group, table in scores.items()}
+    _show_intervals(pd.concat(tables, names=["Group"]), "subgroup-scores")
 
 
 def show_learning_curve(study: Study, result: Result) -> None:
@@ -143,16 +143,26 @@ def show_learning_curve(study: Study, result: Result) -> None:
     show_chart(figures.learning_figure(curve))
     st.caption(plain(f"By cross-validation in the target, up to {result.horizon_words}."))
     tables = {
-        size: interval_table(rows.set_index("model"), "integrated_brier").assign(
-            **{"Failed fits": rows["failed"].to_numpy()}
-        )
+        size: _with_numbers(rows.set_index("model"), "integrated_brier")
         for size, rows in curve.groupby("patients")
     }
-    show_table(pd.concat(tables, names=["Local patients"]), "learning-curve")
+    _show_intervals(pd.concat(tables, names=["Local patients"]), "learning-curve")
+    if failed := curve["failed"].sum():
+        st.caption(f"Fits that failed and are left out: {failed}. The download says which.")
 
 
 def show_waiting() -> None:
     st.caption("This shows once the models have been compared.")
+
+
+def _with_numbers(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
+    readable = interval_table(scores, measure)
+    return readable.join(scores.drop(columns="patients", errors="ignore").set_axis(readable.index))
+
+
+def _show_intervals(table: pd.DataFrame, name: str) -> None:
+    """The page shows the two columns for reading; the download has the numbers too."""
+    show_table(table, name, column_order=[*table.index.names, *table.columns[:2]])
 
 
 def _choose_measure(key: str) -> str:

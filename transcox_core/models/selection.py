@@ -112,7 +112,7 @@ def _best_subsets(sample: Sample, blocks: Flags) -> Floats:
     full = _fit_terms(sample, np.ones(width, dtype=bool), np.zeros(width))
     information = _information(full)
     pull = information @ full.point
-    path = [np.zeros(width)]
+    path: list[Floats] = [np.zeros(width)]
     for size in range(1, count + 1):
         subsets = blocks[np.array(list(combinations(range(count), size)))].any(axis=1)
         guesses = np.vstack(
