@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from transcox_core import InputError, SourceSummary, TransCoxFitter
 from transcox_core.data.errors import Question
+from transcox_core.data.examples import ASSETS
 from transcox_core.evaluation.source_check import check_source
 from transcox_core.models.published.baseline import pasted_survival
 from transcox_core.models.published.notation import pasted_effects
@@ -246,6 +247,33 @@ def test_baselines_in_any_form(baseline):
 def test_impossible_tables_are_refused(cell, baseline, message):
     with pytest.raises(InputError, match=message):
         from_tables(ratios({"x": cell}), baseline, baseline_at="zero", time_unit="days", events=50)
+
+
+@pytest.mark.parametrize("cell", ["(0.29)", "0.29-", "- 0.29", "#DIV/0!", "<0.01", None])
+def test_a_coefficient_that_is_not_a_plain_number_is_refused(cell):
+    table = pd.DataFrame({"name": ["age", "hormone"], "coef": [0.01, cell], "se(coef)": [0.002, 0.08]})
+    with pytest.raises(InputError, match="hormone"):
+        from_tables(table)
+
+
+def test_the_order_of_columns_does_not_matter(files):
+    tables = [pd.read_csv(files / f"lifelines_{name}.csv") for name in ("summary", "baseline")]
+    plain, turned = (
+        from_tables(*(table.iloc[:, ::step] for table in tables), baseline_at=MEANS, time_unit="days").effects
+        for step in (1, -1)
+    )
+    np.testing.assert_array_equal(turned.covariance, plain.covariance)
+    np.testing.assert_array_equal(turned.baseline.times, plain.baseline.times)
+
+
+def test_the_templates_read_as_they_stand():
+    target = pd.DataFrame(
+        {"age": [50, 60, 70], "stage": ["I", "II", "III"], "chemotherapy": ["no", "yes", "no"]}
+    )
+    tables = [ASSETS / "templates" / name for name in ("hazard_ratios.csv", "baseline.csv")]
+    summary = from_tables(*tables, target=target, baseline_at="zero")
+    assert summary.encoding.terms == ["age", "stage=II", "stage=III", "chemotherapy=yes"]
+    assert np.exp(summary.effects.coefficients) == pytest.approx([1.2**0.1, 1.5, 2.4, 0.8])
 
 
 def test_the_check_shows_a_wrong_time_unit(target, files):

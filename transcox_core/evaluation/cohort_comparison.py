@@ -71,17 +71,25 @@ def _compare(covariate: Covariate, target: Cohort, source: Cohort) -> Characteri
     return Characteristic(covariate, levels, described[0], described[1], *tested)
 
 
-def _compare_numbers(target: Floats, source: Floats) -> tuple[float, str, float]:
+def _wilcoxon(target: Floats, source: Floats) -> float:
+    """Exact for small samples without ties. Otherwise by sorting, which is quicker than ranking."""
     from scipy import stats
 
-    both = np.concatenate([target, source])
-    if np.ptp(both) == 0:
+    ties = np.unique(np.concatenate([target, source]), return_counts=True)[1].astype(float)
+    if max(len(target), len(source)) < 50 and ties.max() == 1:
+        return stats.mannwhitneyu(target, source, method="exact").pvalue
+    source, pairs, total = np.sort(source), len(target) * len(source), ties.sum()
+    wins = (source.searchsorted(target, "left") + source.searchsorted(target, "right")).sum() / 2
+    variance = pairs / 12 * (total + 1 - ties @ (ties * ties - 1) / (total * (total - 1)))
+    return 2 * stats.norm.sf(max(abs(wins - pairs / 2) - 0.5, 0) / np.sqrt(variance))
+
+
+def _compare_numbers(target: Floats, source: Floats) -> tuple[float, str, float]:
+    if (target == target[0]).all() and (source == target[0]).all():
         return 0.0, "", np.nan
-    exact = max(len(target), len(source)) < 50 and len(np.unique(both)) == len(both)
-    p = stats.mannwhitneyu(target, source, method="exact" if exact else "asymptotic").pvalue
     with np.errstate(divide="ignore"):
         difference = (target.mean() - source.mean()) / np.sqrt((target.var(ddof=1) + source.var(ddof=1)) / 2)
-    return float(difference), "Wilcoxon", float(p)
+    return float(difference), "Wilcoxon", float(_wilcoxon(target, source))
 
 
 def _compare_counts(counts: Floats) -> tuple[float, str, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.cells import Cells
+from transcox_core.data.cells import Cells, row_name
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.names import name_words
 from transcox_core.data.units import unit_in_name
@@ -70,8 +70,8 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     if table.empty or len(headers) < 2:
         raise InputError("The baseline needs a column of times, and one of survival or cumulative hazard.")
     when, what, named_kind = _find_columns(headers)
-    times, unit = _times(table.iloc[:, when], headers[when])
-    values = _numbers(table.iloc[:, what], headers[what])
+    times, unit = _numbers(table, when), _unit(table.iloc[:, when], headers[when])
+    values = _numbers(table, what)
     if any("strat" in header.lower() and table.iloc[:, i].nunique() > 1 for i, header in enumerate(headers)):
         raise InputError("The baseline is that of a stratified model. Give the rows of one stratum.")
     order = np.argsort(times, kind="stable")
@@ -110,7 +110,9 @@ def _find_columns(headers: list[str]) -> tuple[int, int, str]:
     words = [name_words(header) for header in headers]
     timed = [i for i, name in enumerate(words) if _TIME.search(name) or unit_in_name(name)]
     plain = [i for i in timed if not re.search("surv|haz", words[i])]
-    when = (plain or timed or [0])[0]
+    # lifelines leaves its column of times unnamed.
+    timed = plain or timed or [i for i, header in enumerate(headers) if column_role(header) == "unnamed"]
+    when = timed[0] if timed else 0
     others = [
         i
         for i in range(len(words))
@@ -128,26 +130,25 @@ def _find_columns(headers: list[str]) -> tuple[int, int, str]:
     return when, 1 - when, ""
 
 
-def _times(column: pd.Series, header: str) -> tuple[Floats, str | None]:
-    """Times from numbers, or from cells such as '5 years'."""
+def _unit(column: pd.Series, header: str) -> str | None:
+    """The unit in cells such as '5 years', or else in their header."""
     words = [] if column.dtype.kind in "fiu" else [re.sub(r"[\d.,]", " ", cell_text(cell)) for cell in column]
     units = {unit_in_name(word) for word in words}
     if len(units) > 1:
         raise InputError("The baseline's times are in several units. Give them all in one.")
-    return _numbers(column, header), next(iter(units), None) or unit_in_name(header)
+    return next(iter(units), None) or unit_in_name(header)
 
 
-def _numbers(column: pd.Series, header: str) -> Floats:
+def _numbers(table: pd.DataFrame, position: int) -> Floats:
+    column = table.iloc[:, position]
     numbers = Cells.of(column).numbers.copy()
     for row in np.flatnonzero(~((numbers >= 0) & (numbers < 1e30))):
         text = cell_text(column.iloc[row])
         found = numbers_in(text)
         # '1,095' could be three years in days, or a little over one.
         if len(found) != 1 or not 0 <= found[0] < 1e30 or re.search(r"[1-9],\d{3}(?!\d)", text):
-            name = quoted([header]) if header else "the first column"
-            raise InputError(
-                f"In the baseline, {name} has {quoted([text])}, which is not a plain number from 0 up."
-            )
+            where = row_name(table, row)
+            raise InputError(f"In {where} of the baseline, {quoted([text])} is not a plain number from 0 up.")
         numbers[row] = found[0] / (100 if "%" in text else 1)
     return numbers
 

@@ -17,6 +17,7 @@ ESTIMATES = ("coefficients", "hazard ratios")
 
 _REFERENCE = re.compile(r"\b(ref|reference|referent|base|baseline)\b\.?", re.IGNORECASE)
 _MARKED_AS_REFERENCE = re.compile(r"\((ref|reference|referent)\.?\)", re.IGNORECASE)
+_UNCERTAINTY = ("error", "robust error", "lower", "upper", "interval", "z")
 _DASH = re.compile(r"[-–—]+")
 
 
@@ -60,6 +61,12 @@ def read_effects(
         cell = row[layout.estimate]
         # A row with no number is a heading, or straight after one the reference level.
         blank = not cell or _DASH.fullmatch(cell)
+        if blank and any(
+            any(numbers_in(row[i])) for role, i in layout.beside.items() if role in _UNCERTAINTY
+        ):
+            raise InputError(
+                f"The row {quoted([text])} has a standard error or an interval, but no estimate."
+            )
         if blank and not (after_heading or _MARKED_AS_REFERENCE.search(text) or any(above)):
             heading, after_heading = text or heading, bool(text)
             continue
@@ -82,18 +89,20 @@ def _find_layout(
     else:
         chosen = headers.index(str(require_column(headers, column, "the table of effects")))
     role = roles[chosen]
-    # A second model's columns start where the same kind of estimate comes again.
-    end = next((i for i in range(chosen + 1, len(roles)) if roles[i] == role), len(roles))
-    beside = {roles[i]: i for i in reversed(range(chosen + 1, end))}
+    # With several models, each one's columns follow its estimate.
+    rivals = [i for i in range(len(roles)) if roles[i] == role and i != chosen]
+    end = min([i for i in rivals if i > chosen], default=len(roles))
+    beside = {roles[i]: i for i in reversed(range(chosen + 1 if rivals else 0, end))}
     if (
         "interval" in beside
         and "upper" not in beside
         and roles[beside["interval"] + 1 :][:1] in (["interval"], ["unnamed"])
     ):
         beside |= {"lower": beside["interval"], "upper": beside["interval"] + 1}
-    words = [i for i in range(chosen) if _holds_names([row[i] for row in rows])]
+    could_name = [i for i in range(len(roles)) if i != chosen and roles[i] not in _UNCERTAINTY]
+    words = [i for i in could_name if _holds_names([row[i] for row in rows])]
     if not words:
-        raise InputError("The table of effects needs the covariates' names in a column before the estimates.")
+        raise InputError("The table of effects needs a column with the covariates' names.")
     levels = [i for i in range(words[0] + 1, chosen) if roles[i] == "level"]
     stated = " ".join(
         headers[i] for i in (chosen, beside.get("interval", chosen), beside.get("lower", chosen))
@@ -146,12 +155,7 @@ def _with_numbers(effect: Effect, row: list[str], layout: _Layout) -> Effect:
         return effect
     estimate, *rest = numbers_in(cell) or [math.nan]
     expected = (0, 1, 2) if layout.error_in_brackets else (0, 2)
-    if (
-        not abs(estimate) < 1e30
-        or len(rest) not in expected
-        or cell[0] in "<>≤≥"
-        or (layout.ratios and estimate <= 0)
-    ):
+    if not abs(estimate) < 1e30 or len(rest) not in expected or (layout.ratios and estimate <= 0):
         kind = "a hazard ratio such as 1.33 (1.15–1.54)" if layout.ratios else "a coefficient"
         raise InputError(f"For {quoted([effect.name])}, {quoted([cell])} is not {kind}.")
     coefficient = math.log(estimate) if layout.ratios else estimate

@@ -14,7 +14,7 @@ from transcox_core.data.tables import read_table
 
 Table: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | str | PathLike[str]
 
-MOST_PASTED_CHARACTERS = 200_000
+MOST_PASTED_CHARACTERS, LONGEST_LINE = 200_000, 600
 
 # The first pattern found in a header's words decides.
 _ROLES = {
@@ -36,17 +36,21 @@ _ROLES = {
 # A dash that follows a digit, or stands alone, joins the ends of an interval. Otherwise it is a sign.
 _NUMBER = r"(?:(?<![\d.])-)?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _NOT_THE_ESTIMATE = re.compile(r"\d\d ?% ?(?:CI|confidence interval)|\b[pP](?:.value)? ?[<=>≤] ?[\d.,]+")
-_VALUE = r"[-−–]?\d*[.,·]?\d+"
+# A spreadsheet's error, a bound, or a minus sign that stands apart from its number.
+_NOT_PLAIN = re.compile(r"^\s*([#<>≤≥]|- |\([\d.,]+\)$)|\d-$")
+# Possessive quantifiers keep a long line of digits or spaces from being tried in every way.
+_VALUE = r"[-−–]?(?>\d*+[.,·]\d++|\d++)"
 _PASTED_ROW = re.compile(
-    rf"(?P<name>.*?)[\s,;:]+(?P<estimate>(?:{_VALUE}[\s*]*[(\[][^()\[\]]*[)\]]"
-    rf"|{_VALUE}[\s,;]+{_VALUE}\s*(?:[-–]|to)\s*{_VALUE}|(?:1(?:[.,·]0+)?\s*)?\(?ref(?:erence|erent)?\.?\)?)"
-    rf"(?=[\s*†‡,;]*(?:p?\s*[<=]?\s*{_VALUE}[\s*]*)?$)|[-−–]?\d*[.,·]\d+$)",
+    rf"(?P<name>.*?[^\s,;:])[\s,;:]++(?P<estimate>(?:{_VALUE}[\s*]*+[(\[][^()\[\]]*+[)\]]"
+    rf"|{_VALUE}[\s,;]++{_VALUE}\s*+(?:[-–]|to)\s*+{_VALUE}"
+    r"|(?:1(?:[.,·]0+)?\s*+)?\(?ref(?:erence|erent)?\.?\)?)"
+    rf"(?=[\s*†‡,;]*+(?:p?\s*+[<=]?\s*+{_VALUE}[\s*]*+)?$)|[-−–]?\d*+[.,·]\d++$)",
     re.IGNORECASE,
 )
 
 
 def column_role(header: str) -> str:
-    words = name_words(header.replace("(-", "(minus "))
+    words = name_words(re.sub(r"(?<=exp)\W+[-−]", " minus ", header))
     return next((role for role, pattern in _ROLES.items() if re.search(pattern, words)), "")
 
 
@@ -57,6 +61,8 @@ def cell_text(cell: object) -> str:
 def numbers_in(cell: str) -> list[float]:
     """The numbers in '1.33 (95% CI 1.15–1.54)', '1·33 [1·15, 1·54]' or '1,33 (1,15 to 1,54)'."""
     text = re.sub("[−–—‐‑]", "-", _NOT_THE_ESTIMATE.sub(" ", cell)).replace("·", ".")
+    if _NOT_PLAIN.search(text):
+        return []
     if "." not in text:
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     return [float(number) for number in re.findall(_NUMBER, text)]
@@ -81,9 +87,9 @@ def pasted_effects(text: str) -> pd.DataFrame:
     """A table of effects from lines as they are typed, or copied from a spreadsheet, a PDF or R's console."""
     if len(text) > MOST_PASTED_CHARACTERS:
         raise InputError(f"The pasted table is longer than {MOST_PASTED_CHARACTERS:,} characters.")
-    lines = [line.rstrip()[:500] for line in text.splitlines() if line.strip()]
-    if not lines:
-        raise InputError("The pasted table is empty.")
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    if not lines or max(map(len, lines)) > LONGEST_LINE:
+        raise InputError(f"Paste one covariate to a line, of at most {LONGEST_LINE} characters.")
     first = lines[0]
     has_header = not _PASTED_ROW.match(first) and any(
         column_role(cell) in ("coefficient", "ratio", "estimate")
@@ -109,7 +115,7 @@ def _split_line(line: str) -> list[str]:
     match = _PASTED_ROW.match(line)
     if match:
         return [match["name"].strip(), match["estimate"]]
-    if re.search(r"\d[.·]\d+\D*$", line):
+    if re.search(r"\d[.·]\d++\D*+$", line):
         raise InputError(f"Write the line {quoted([line])} as a name, then numbers such as 1.33 (1.15–1.54).")
     return [line.strip(), ""]
 
