@@ -45,6 +45,10 @@ def set_study(study: Study | None) -> None:
 def require_study() -> Study:
     """The current study. Without one, says what to do and stops the page."""
     study = current_study()
+    if study is None and st.session_state.get(scoped("opened model")) is not None:
+        st.info("A saved model is open. It holds no patients' rows, so only the Patient page can use it.")
+        st.page_link(SITE / "pages/patient.py", label="Get a patient's risk", icon=":material/person:")
+        st.stop()
     if study is None:
         st.info("No cohort is ready yet. Try an example, or bring your own data.")
         with st.container(horizontal=True):

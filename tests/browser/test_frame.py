@@ -10,6 +10,6 @@ def test_a_fresh_server_asked_first_for_an_inner_page_shows_the_whole_app(start_
         visitor.go("Start")
 
 
-@pytest.mark.parametrize("path", ["model", "validation"])
+@pytest.mark.parametrize("path", ["model", "validation", "patient"])
 def test_a_page_opened_with_nothing_loaded_says_what_to_do(server, new_visitor, path):
     new_visitor(server).open(path).sees("Try an example")

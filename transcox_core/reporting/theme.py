@@ -94,9 +94,9 @@ class TimeAxis:
 
     def words(self, time: float) -> str:
         """A time in the data's unit as '5 years', or as 'time 1,825' when the unit is unknown."""
-        number = format_number(time / self.scale, 2)
+        number = format_number(time / self.scale)
         if self.unit is None:
-            return f"time {format_number(time)}"
+            return f"time {number}"
         return f"{number} {self.unit.removesuffix('s') if number == '1' else self.unit}"
 
     def ticks(self, last_time: float, most: int = 9) -> NDArray[np.float64]:
