@@ -210,3 +210,13 @@ def test_a_file_over_the_size_limit_or_absent_is_refused(tmp_path):
         read_table(tmp_path / "big.csv")
     with pytest.raises(InputError, match="cannot be opened"):
         read_table(tmp_path / "absent.csv")
+
+
+def test_labels_come_from_a_cbioportal_header_or_else_from_the_names():
+    comments = (
+        "#Id\tMonths\tStatus\tAge at surgery\n#a\tb\tc\td\n#STRING\tNUMBER\tSTRING\tNUMBER\n#1\t1\t1\t1\n"
+    )
+    rows = "ID\tOS_MONTHS\tOS_STATUS\tAGE_AT_DIAGNOSIS\nA\t5\t1:DECEASED\t70\nB\t9\t0:LIVING\t50\n"
+    for text, label in ((comments + rows, "Age at surgery"), (rows, "Age at diagnosis")):
+        cohort = prepare_study(read_table(text.encode()), "OS_MONTHS", "OS_STATUS", warn=False).target
+        assert (cohort.encoding.term_labels, cohort.time_unit) == ([label], "months")

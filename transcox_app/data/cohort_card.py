@@ -30,9 +30,7 @@ def show_target() -> None:
     space = workspace()
     st.subheader("1. Your patients", anchor=False)
     with st.container(border=True):
-        uploader(
-            "Target cohort: the patients that you want to predict for", "target", accept_target, help=_FORMATS
-        )
+        uploader("Target cohort: the patients to predict for", "target", accept_target, help=_FORMATS)
         if space.target.is_empty:
             st.caption(_FORMATS)
             template = ASSETS / "templates" / "cohort.csv"
@@ -72,11 +70,13 @@ def show_sources() -> None:
         _show_reading(space.records[1])
     bound(
         st.checkbox,
-        "Borrow from a published model: a journal's table, or an export from R or lifelines",
+        "Borrow from a published model",
         "published",
         space.published is not None,
         lambda ticked: setattr(space, "published", Slot() if ticked else None),
     )
+    later = " Describe it in step 4, below." if space.published else ""
+    st.caption(f"A journal's table of hazard ratios, or an export from R or lifelines.{later}")
 
 
 def show_understood(cohort: Cohort) -> None:

@@ -101,6 +101,8 @@ def _column_table(space: Workspace) -> pd.DataFrame:
             status = f"Not used: {reason}" if reason else "Not used"
         else:
             status = _read_as(encoding[str(name)]) if encoding else "Chosen"
+            if encoding and (label := encoding[str(name)].label) != name:
+                status = f"“{label}”. {status}"
             status += " (target only)" if reason == NOT_IN_SOURCE else ""
         row = {"Column": str(name), "In the model as": status}
         counted = space.records if used or not reason_in_name(name) else []

@@ -26,7 +26,7 @@ _MEANINGS = {
 def outcome_controls(slot: Slot) -> None:
     _time_controls(slot)
     reading = slot.choices.reading
-    left, right = st.columns([3, 2])
+    left, right = st.columns(2)
     with left:
         save = partial(slot.choose, "event_col")
         pick_one("Outcome column", f"event-{slot.key}", slot.columns, reading.get("event_col"), save)
@@ -43,7 +43,7 @@ def _choose_time(slot: Slot, column: str) -> None:
 def _time_controls(slot: Slot) -> None:
     reading = slot.choices.reading
     columns = as_list(reading.get("duration_col"))
-    left, right = st.columns([3, 2])
+    left, right = st.columns(2)
     with left:
         save = partial(_choose_time, slot)
         chosen = _TWO_DATES if len(columns) == 2 else reading.get("duration_col")

@@ -33,7 +33,7 @@ class Choices:
     def keywords(self) -> dict[str, Any]:
         """The arguments of `prepare_study`, or of a model's `fit`, other than the tables."""
         keywords = self.target.reading | self.options
-        if len(self.sources) == 1:
+        if len(self.sources) == 1 and "split" not in self.options:
             keywords |= {f"source_{name}": value for name, value in self.sources[0].reading.items()}
         elif self.sources:
             keywords["source_options"] = [source.reading for source in self.sources]

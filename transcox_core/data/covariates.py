@@ -12,6 +12,7 @@ from transcox_core.data.cells import Cells
 from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.limits import MAX_TERMS
+from transcox_core.data.names import readable_label
 from transcox_core.data.options import Recipe, as_list, is_listed, setting_for
 from transcox_core.data.records import Records
 from transcox_core.data.screening import holds_numbers, is_date_column
@@ -50,10 +51,10 @@ def describe(
         _require_bands(name, held, first)
     if log and categorical:
         raise InputError(f"'{name}' cannot be both a logarithm and a set of categories.")
-    stored = held[0][0].table.attrs.get("labels", {}).get(name, "")
     covariate = Covariate(
         name,
-        setting_for(recipe.labels, name) or (stored if first.label == first.name else first.label),
+        setting_for(recipe.labels, name)
+        or (_own_label(name, held[0][0]) if first.label == first.name else first.label),
         setting_for(recipe.units, name) or first.unit,
         _LEARN_LEVELS if categorical else (),
         log,
@@ -73,6 +74,13 @@ def describe(
         if cells.is_text and not is_yes_no(cells) and (not categorical or (bands and holds_numbers([cells]))):
             records.refuse_words(column, could_be_levels=not (lent or bands or log))
     return covariate
+
+
+def _own_label(name: str, target: Records) -> str:
+    """The label that the file stores for the column, unless others have it too; else its name, tidied."""
+    stored = target.table.attrs.get("labels", {})
+    is_distinct = name in stored and list(stored.values()).count(stored[name]) == 1
+    return stored[name] if is_distinct else readable_label(name)
 
 
 def _require_bands(name: str, held: Sequence[tuple[Records, Hashable]], lent: Covariate) -> None:

@@ -76,12 +76,6 @@ def values_among(cells: Cells, wanted: object) -> list[str]:
     )
 
 
-def suggested_meaning(value: str) -> str | None:
-    """'event', 'censored' or 'competing' where the value's own words say so."""
-    meaning = _meaning(value)
-    return "competing" if meaning == "other death" else meaning
-
-
 def _meaning(value: str) -> str | None:
     words = name_words(value)
     if _NO_EVENT.search(words):

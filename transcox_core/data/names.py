@@ -7,6 +7,10 @@ from collections.abc import Hashable, Iterable
 from transcox_core.data.errors import InputError, quoted
 
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z][a-z]|ID\b)")
+# In capitals, other words this short are taken for acronyms, such as ER, BMI and ECOG.
+_SHORT_WORD = re.compile(
+    r"age|and|at|by|cell|dose|for|from|in|node|no|of|or|per|race|risk|sex|side|site|size|to|type|use|year"
+)
 _SPACING = re.compile(r"[\s_.]+")
 
 
@@ -48,3 +52,14 @@ def require_column(columns: Iterable[Hashable], name: object, owner: str) -> Has
     if column is None:
         raise InputError(f"There is no column '{name}' in {owner}. Its columns are {quoted(columns, 30)}.")
     return column
+
+
+def readable_label(name: str) -> str:
+    """'Age at diagnosis' for AGE_AT_DIAGNOSIS. Acronyms stay, as do names with digits, such as size_20_50."""
+    words = name.split("_")
+    if not all(word.isalpha() for word in words) or (len(words) == 1 and not name.isupper()):
+        return name
+    label = " ".join(
+        word.lower() if len(word) > 4 or _SHORT_WORD.fullmatch(word.lower()) else word for word in words
+    )
+    return label[0].upper() + label[1:]

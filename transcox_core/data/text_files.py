@@ -61,6 +61,9 @@ def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
         raise _too_many_cells(int(overflow.to_numpy().argmax()) + position + 2, owner)
     table = recognise_numbers(name_columns(table, header), decimal)
     table.attrs["first_row"] = position + 2
+    # cBioPortal files start with the columns' labels, descriptions and types, as comments.
+    if position > 2 and rows[2][:1] == ["#STRING"] and len(rows[0]) == len(header):
+        table.attrs["labels"] = dict(zip(header, [rows[0][0].lstrip("#"), *rows[0][1:]], strict=True))
     return table
 
 

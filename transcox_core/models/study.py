@@ -87,9 +87,10 @@ def prepare_study(
     reading, readings = Reading(**own), _source_readings(tables, shared, source_options)
     if split:
         reading, rest = split_readings(reading, split)
+        rest = replace(rest, where=[*rest.where, *shared.get("where", ())])
         tables, readings = [target, *tables], [rest, *readings]
 
-    records = read_records(target, reading, tables, readings, recipe)
+    records = _read_records(target, reading, tables, readings, recipe)
     given = [(s, r) for s, r in zip(tables, readings, strict=True) if isinstance(s, SourceSummary)]
     aligned = align(records, [Lender(r.name, s.encoding, r.columns) for s, r in given], recipe)
     lent = [_as_read(s, r, encoding) for (s, r), encoding in zip(given, aligned.lent, strict=True)]
@@ -132,7 +133,7 @@ def split_readings(reading: Reading, split: tuple[str, Any]) -> tuple[Reading, R
     )
 
 
-def read_records(
+def _read_records(
     target: pd.DataFrame,
     reading: Reading,
     sources: Sequence[Source],
