@@ -21,18 +21,18 @@ FOR_THE_MODEL = {"Many patients": show_many, "Save and report": show_keep}
 open_page("Patient")
 bedside = require_bedside()
 form, results = st.columns([1, 3], gap="medium")
-with form:
-    values = patient_form(bedside)
-
 horizon = patient = None
-with results:
-    answer, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
-    with answer, input_errors():
-        with controls:
-            horizon = ask_time(bedside, "Horizon", bedside.words.usual_horizon, "horizon")
-        patient = bedside.model.prognosis(values)
-        show_answer(bedside, patient, horizon)
+with results.container(), input_errors():
+    with form:
+        place = st.container()
+        values = patient_form(bedside)
+    with place:
+        horizon = ask_time(bedside, "Horizon", bedside.words.usual_horizon, "horizon")
+    patient = bedside.model.prognosis(values)
+    with show_answer(bedside, patient, horizon):
+        offer_printout(bedside, patient, horizon)
 
+with results:
     names = [*FOR_THE_PATIENT, *FOR_THE_MODEL]
     for name, tab in zip(names, st.tabs(names, key=bedside.key("tabs"), on_change="rerun"), strict=True):
         if not (tab.open and horizon):
@@ -42,6 +42,3 @@ with results:
                 FOR_THE_MODEL[name](bedside, horizon)
             elif patient:
                 FOR_THE_PATIENT[name](bedside, patient, horizon)
-    if patient and horizon:
-        with controls:
-            offer_printout(bedside, patient, horizon)

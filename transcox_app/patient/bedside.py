@@ -44,8 +44,9 @@ def require_bedside() -> Bedside:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
                 f"**Saved model {plain(opened.file_name)}**, from {setting.patients:,} patients of "
-                f"{plain(setting.name)}. It holds no patients' rows, so the curves of the target alone and the "
-                f"source alone, validation and the report are left out. {plain(opened.model.shareable_.note)}",
+                f"{plain(setting.name)}. It holds no patients' rows, so the curves of the target alone and "
+                "the source alone, validation and the report are left out. "
+                + plain(opened.model.shareable_.note),
                 width="stretch",
             )
             st.button("Back to my data" if current_study() else "Close", on_click=close_model)

@@ -40,7 +40,7 @@ def show_keep(bedside: Bedside, horizon: float) -> None:
         comparison, python = finished_comparison(), python_that_repeats(fitter_call(model))
         validation = "the comparison on the Validation page" if comparison else "the default cross-validation"
         st.markdown(
-            "**The report** of this analysis, in the order that TRIPOD+AI asks for. It opens offline and prints. "
+            "**The report** of this analysis, ordered as TRIPOD+AI asks. It opens offline and prints. "
             + plain(f"It gives risks by {bedside.words.when(horizon)}, and includes {validation}.")
         )
         _download(

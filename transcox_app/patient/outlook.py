@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from transcox_app.patient.bedside import Bedside
 from transcox_app.patient.form import ask_time
@@ -15,11 +16,14 @@ from transcox_core.reporting.bedside.nomogram import nomogram, nomogram_figure
 from transcox_core.reporting.bedside.wording import AS_IF
 
 
-def show_answer(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
+def show_answer(bedside: Bedside, patient: Prognosis, horizon: float) -> DeltaGenerator:
+    """Returns the row under the headline, which has room for a button."""
     answer = statements.answer(patient, bedside.words, horizon)
     st.subheader(plain(f"{answer.headline}."), anchor=False)
-    st.markdown(plain(answer.detail))
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.markdown(plain(answer.detail), width="stretch")
     show_cautions(statements.cautions(patient, bedside.words, horizon))
+    return row
 
 
 def show_cautions(cautions: list[str]) -> None:
@@ -92,9 +96,7 @@ def show_nomogram(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
         f"The dots are this patient, with **{chart.total:.0f} points**."
     )
     if words.competes:
-        st.warning(
-            f"Points cannot allow for competing deaths. Their risk is {AS_IF}, so it is higher than the one above."
-        )
+        st.warning(f"Points cannot allow for competing deaths, so their higher risk is {AS_IF}.")
     show_chart(nomogram_figure(chart, words, horizon), "patient-nomogram")
     if patient.unknown:
         st.caption(

@@ -10,8 +10,9 @@ from transcox_app.patient.outlook import show_cautions, show_text_table
 from transcox_app.widgets import plain, show_chart
 from transcox_core.data.errors import InputError
 from transcox_core.models.bedside.prognosis import Prognosis
-from transcox_core.reporting.bedside import statements
+from transcox_core.reporting.bedside import statements, what_if
 from transcox_core.reporting.bedside.figures import what_if_figure
+from transcox_core.reporting.bedside.icon_array import icon_array
 from transcox_core.reporting.bedside.wording import input_label
 
 MOST_COPIES = 3
@@ -50,11 +51,16 @@ def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
     if not others:
         return
     for other in others.values():
-        st.markdown(f"**{plain(statements.what_if_sentence(patient, other, words, horizon))}**")
-    st.info(statements.NOT_CAUSAL)
-    show_cautions(statements.what_if_cautions(patient, others, horizon))
-    show_text_table(statements.what_if_table(patient, others, words, horizon))
+        st.markdown(f"**{plain(what_if.what_if_sentence(patient, other, words, horizon))}**")
+    st.info(what_if.NOT_CAUSAL)
+    show_cautions(what_if.what_if_cautions(patient, others, horizon))
+    show_text_table(what_if.what_if_table(patient, others, words, horizon))
     show_chart(what_if_figure({"This patient": patient, **others}, words, horizon), "patient-what-if")
+    with st.container(horizontal=True):
+        for name, profile in {"This patient": patient, **others}.items():
+            with st.container(width=195, gap="xsmall"):
+                st.caption(plain(f"{name}, at {words.when(horizon)}{words.proviso}:"))
+                st.html(icon_array(statements.answer(profile, words, horizon).groups))
 
 
 def _add_copy(bedside: Bedside) -> None:
@@ -64,11 +70,15 @@ def _add_copy(bedside: Bedside) -> None:
     copies(bedside)[made] = {}
 
 
+def _remove_copy(bedside: Bedside, number: int) -> None:
+    copies(bedside).pop(number, None)
+
+
 def _edit_copy(bedside: Bedside, patient: Prognosis, number: int, name: str) -> Changes:
     inputs, changes = bedside.model.setting_.case_mix.inputs, {}
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
-            f"{name}: a copy of this patient, with another",
+            f"{name}: copy this patient, and change",
             range(len(inputs)),
             format_func=lambda position: inputs[position].covariate.label,
             placeholder="Choose what to change",
@@ -87,8 +97,8 @@ def _edit_copy(bedside: Bedside, patient: Prognosis, number: int, name: str) -> 
             st.button(
                 "Remove",
                 bedside.key(f"remove-{number}"),
-                on_click=copies(bedside).pop,
-                args=(number, None),
+                on_click=_remove_copy,
+                args=(bedside, number),
                 type="tertiary",
             )
     return changes

@@ -44,4 +44,8 @@ def score_patients(model: TransCoxFitter, patients: Patients, times: ArrayLike) 
 def with_scores(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """The patients' own columns, then their scores to four decimals."""
     earlier = {name: f"{name} (earlier)" for name in scores if name in table}
+    floats = table.select_dtypes("float")
+    # A blank makes floats of whole numbers, and an identifier would then come back as 12345.0.
+    whole = ((floats % 1 == 0) & (floats.abs() < 2**53) | floats.isna()).all()
+    table = table.astype(dict.fromkeys(whole.index[whole], "Int64"))
     return pd.concat([table.rename(columns=earlier), scores.round(4)], axis=1)

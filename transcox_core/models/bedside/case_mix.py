@@ -80,7 +80,8 @@ class CaseMix:
         for each, terms in pairs:
             if known[terms].all():
                 scores[0, terms] = each.score(patient[terms])
-        x, weights, random = patient[None], np.ones(1), np.random.default_rng(0)
+        weights: Floats = np.ones(1)
+        x, random = patient[None], np.random.default_rng(0)
         for each, terms in pairs:
             if known[terms].all():
                 continue

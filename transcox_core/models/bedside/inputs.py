@@ -78,7 +78,7 @@ def describe_input(covariate: Covariate, target: Cohort, sources: Sequence[Cohor
     numbers = np.concatenate((own, *others))
     limits = _rounded_limits(numbers) if len(own) else None
     is_flag = (
-        not covariate.levels and not covariate.log and limits == (0, 1) and np.isin(numbers, limits).all()
+        not covariate.levels and not covariate.log and limits == (0, 1) and np.isin(numbers, (0, 1)).all()
     )
     if covariate.levels or is_flag:
         groups = (terms @ np.arange(1, terms.shape[1] + 1)).astype(np.intp)

@@ -99,7 +99,7 @@ def contribution_figure(
         x=100 * np.array(sizes),
         orientation="h",
         marker_color=[RAISES if size > 0 else LOWERS for size in sizes],
-        text=[signed_points(size) if size else "typical" for size in sizes],
+        text=[signed_points(size) for size in sizes],
         textposition="outside",
         hoverinfo="skip",
     )

@@ -14,17 +14,19 @@ _STYLE = """
 .person::after {height: 13px; border-radius: 7px 7px 2px 2px}
 .person.free {color: #1f7fd0; --fill: currentColor}
 .person.event {color: #cc5566; --fill: none}
-.person.competing {color: #808a94; --fill: repeating-linear-gradient(45deg, currentColor 0 1.5px, #0000 1.5px 4px)}
+.person.competing {color: #808a94;
+  --fill: repeating-linear-gradient(45deg, currentColor 0 1.5px, #0000 1.5px 4px)}
 .hundred-key {display: flex; gap: 0.6em; align-items: center; margin-top: 0.45em; line-height: 1.2}
 """
 
 
 def icon_array(groups: Sequence[Group]) -> str:
-    people = "".join(f'<span class="person {group.kind}"></span>' * group.count for group in groups)
-    summary = html_text("; ".join(f"{group.count} {group.words}" for group in groups))
+    people = "".join(f'<span class="person {group.kind}"></span>' * group.size for group in groups)
+    summary = html_text("; ".join(f"{group.size} {group.words}" for group in groups))
     key = "".join(
         f'<div class="hundred-key"><span class="person {group.kind}"></span>'
-        f"<span><b>{group.count}</b> {html_text(group.words)}</span></div>"
+        f"<span><b>{group.size}</b> {html_text(group.words)}</span></div>"
         for group in groups
     )
-    return f'<div><style>{_STYLE}</style><div class="hundred" role="img" aria-label="{summary}">{people}</div>{key}</div>'
+    array = f'<div class="hundred" role="img" aria-label="{summary}">{people}</div>'
+    return f"<div><style>{_STYLE}</style>{array}{key}</div>"

@@ -17,6 +17,7 @@ from transcox_core.reporting.theme import GREY, STYLES, TimeAxis, base_figure
 RISKS = np.array([0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])
 # On a line 100 points long, about how many a letter of a label takes.
 LETTER_WIDTH = 1.4
+CLOSEST_MARKS = 3
 
 
 class Scale(NamedTuple):
@@ -24,6 +25,7 @@ class Scale(NamedTuple):
     points: Floats  # of each mark
     marks: list[str]
     patient: float  # this patient's points; for an unknown covariate, their mean
+    is_number: bool = True
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def nomogram(patient: Prognosis, horizon: float) -> Nomogram:
         coefficients = hazards.coefficients[terms]
         lowest[terms] = rows[(rows @ coefficients).argmin()]
         effects = (np.vstack((rows, own[terms])) - lowest[terms]) @ coefficients
-        scales.append(Scale(input_label(each), effects[:-1], marks, float(effects[-1])))
+        scales.append(
+            Scale(input_label(each), effects[:-1], marks, float(effects[-1]), each.means is not None)
+        )
     widest = max(scale.points.max() for scale in scales)
     floor = float(hazards.cumulative_hazard(lowest[None], np.array([horizon]))[0, 0])
     if not (widest > 1e-9 and floor > 0):
@@ -99,10 +103,13 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
             chart.total * shrink,
         ),
     ]
-    ends = [(s.points.min(), s.points.max(), None) if len(s.points) else (0, 100, None) for s in lines]
+    ends = [(s.points.min(), s.points.max(), np.nan) if len(s.points) else (0, 100, np.nan) for s in lines]
     figure = base_figure(height=50 + 50 * len(lines))
     figure.add_scatter(
-        x=np.ravel(ends), y=np.repeat(range(len(lines)), 3), mode="lines", line={"color": GREY, "width": 1}
+        x=np.array(ends).ravel(),
+        y=np.repeat(range(len(lines)), 3),
+        mode="lines",
+        line={"color": GREY, "width": 1},
     )
     marks = [(point, row, *label) for row, scale in enumerate(lines) for point, *label in _placed(scale)]
     x, y, texts, sides = zip(*marks, strict=True)
@@ -113,10 +120,12 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
     rows = list(range(len(lines)))
     figure.add_scatter(x=[s.patient for s in lines], y=rows, mode="markers", marker=STYLES["transcox"].point)
     labels = {"tickvals": rows, "ticktext": [chart_text(scale.label) for scale in lines]}
+    rule = {"type": "line", "layer": "below", "line": {"color": "rgba(128,138,148,0.2)", "width": 1}}
     figure.update_traces(hoverinfo="skip", cliponaxis=False)
     return figure.update_layout(
         showlegend=False,
-        xaxis={"tickvals": tens, "showticklabels": False, "showgrid": True},
+        xaxis={"visible": False},
+        shapes=[rule | {"x0": point, "x1": point, "y0": 0, "y1": len(chart.scales)} for point in tens],
         yaxis=labels | {"range": [len(lines) - 0.4, -0.7], "showgrid": False, "ticklabelstandoff": 12},
     )
 
@@ -124,9 +133,16 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
 def _placed(scale: Scale) -> list[tuple[float, str, str]]:
     """Each mark with its label above the line, else below; where neither has room, it is left out."""
     taken: dict[str, list[tuple[float, float]]] = {"top center": [], "bottom center": []}
-    placed, order = [], scale.points.argsort().tolist()
+    placed: list[tuple[float, str, str]] = []
+    order = scale.points.argsort().tolist()
     for at in dict.fromkeys([*order[:1], *order[-1:], *order]):  # The two ends come first.
         point, half = float(scale.points[at]), LETTER_WIDTH * len(scale.marks[at]) / 2 + 0.4
+        if (
+            len(placed) > 1
+            and scale.is_number
+            and min(abs(point - mark[0]) for mark in placed) < CLOSEST_MARKS
+        ):
+            continue
         for side, others in taken.items():
             if all(abs(point - other) >= half + room for other, room in others):
                 others.append((point, half))

@@ -13,7 +13,7 @@ from transcox_core.models.bedside.explanation import Explanation
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.models.cox import SourceCoxFitter
 from transcox_core.numerics.arrays import Floats
-from transcox_core.reporting.bedside.wording import Wording, percent_interval, signed_points, value_words
+from transcox_core.reporting.bedside.wording import Wording, percent_interval, value_words
 from transcox_core.reporting.model_text import penalty_words
 from transcox_core.reporting.text import format_percent
 from transcox_core.reporting.theme import STYLES
@@ -22,15 +22,10 @@ from transcox_core.reporting.validation_text import listed
 # Other models of the same study by their key in STYLES, or why one could not be fitted.
 Comparators = Mapping[str, Fitter | InputError]
 
-NOT_CAUSAL = (
-    "These differences are associations in observational data, not the effect of a treatment. Patients who "
-    "were treated differently also differed in other ways."
-)
-
 
 class Group(NamedTuple):
     kind: str  # free, event or competing
-    count: int
+    size: int
     words: str
 
 
@@ -51,7 +46,7 @@ def answer(patient: Prognosis, words: Wording, horizon: float, after: float = 0.
         groups[0] = Group("free", 100 - events - deaths, words.free)
         groups.append(Group("competing", deaths, "have died of another cause"))
         detail += f" Risk of dying of another cause first: {percent_interval(other)}."
-    who = f"patients like this who reach {words.when(after)} {words.state}" if after else "patients like this"
+    who = f"patients like this, having come through {words.span(after)}," if after else "patients like this"
     if words.leads_with_risk:
         headline = _of_a_hundred(risk, f"{who} {words.had} by {when}{words.proviso}")
     else:
@@ -81,9 +76,8 @@ def patient_cautions(patient: Prognosis, horizon: float, besides: Prognosis | No
         names = listed(labels if len(labels) <= 6 else [*labels[:5], f"{len(labels) - 5} more"])
         low, high = map(format_percent, patient.risk_range(horizon))
         spread = f" Knowing more would probably put it between {low} and {high}." if low != high else ""
-        found.append(
-            f"Unknown: {names}. The risk is averaged over the likely values, given the other inputs.{spread}"
-        )
+        averaged = "The risk is averaged over the likely values, given the other inputs."
+        found.append(f"Unknown: {names}. {averaged}{spread}")
     return found
 
 
@@ -91,8 +85,8 @@ def model_cautions(words: Wording, horizon: float) -> list[str]:
     model, setting, found = words.model, words.setting, []
     if setting.few_at_risk(horizon):
         found.append(
-            f"Few patients at risk: about {setting.at_risk(horizon)} of the {setting.patients:,} local patients "
-            f"were followed to {words.when(horizon)}."
+            f"Few patients at risk: about {setting.at_risk(horizon)} of the {setting.patients:,} local "
+            f"patients were followed to {words.when(horizon)}."
         )
     if model.penalties_ is not None:
         how = "the method as published" if model.as_published else "adopted penalties"
@@ -151,56 +145,26 @@ def _intervals(risks: Estimate) -> list[str]:
 
 def survival_times(patient: Prognosis, words: Wording, horizon: float) -> list[str]:
     """The median and the restricted mean, each as a sentence."""
+
+    def span(time: Floats) -> str:
+        return words.span(float(time), 2 + int(time >= 10 * words.axis.scale))
+
+    def likely(times: Estimate) -> str:
+        if np.isinf(times.upper):
+            return f" (likely over {span(times.lower)})" if np.isfinite(times.lower) else ""
+        return f" (likely {span(times.lower).partition(' ')[0]} to {span(times.upper)})"
+
     median, mean = patient.median(), patient.restricted_mean(horizon)
-    middle, early, late = (words.span(float(t), 2) if np.isfinite(t) else "" for t in median)
-    lead = f"Median time {words.state}{words.proviso}:"
-    if middle:
-        first = f"{lead} {middle} (likely {early} to {late or 'beyond the follow-up'})."
-    else:
-        least = f" (likely over {early})" if early else ""
-        first = f"{lead} not reached within the follow-up, which ends at {words.end}{least}."
-    value, lower, upper = (words.span(float(time), 2 + (horizon >= 10 * words.axis.scale)) for time in mean)
+    middle = (
+        span(median.value)
+        if np.isfinite(median.value)
+        else f"not reached by {words.end}, when follow-up ends"
+    )
     return [
-        first,
-        f"Restricted mean: of the first {words.span(horizon)}, such patients spend on average {value} "
-        f"{words.state} (likely {lower} to {upper}).",
+        f"Median time {words.state}{words.proviso}: {middle}{likely(median)}.",
+        f"Restricted mean: of the first {words.span(horizon)}, such patients spend on average "
+        f"{span(mean.value)} {words.state}{likely(mean)}.",
     ]
-
-
-def change_words(patient: Prognosis, other: Prognosis) -> str:
-    changes = [
-        f"{each.covariate.label}: {value_words(each, other.values[each.covariate.name])}"
-        for each in patient.model.setting_.case_mix.inputs
-        if other.values[each.covariate.name] != patient.values[each.covariate.name]
-    ]
-    return "; ".join(changes) or "Nothing changed"
-
-
-def what_if_table(
-    patient: Prognosis, others: Mapping[str, Prognosis], words: Wording, horizon: float
-) -> pd.DataFrame:
-    rows = [["This patient", "As entered", percent_interval(patient.risk(horizon).at(0)), ""]]
-    for name, other in others.items():
-        gap, lower, upper = (signed_points(float(part)) for part in other.difference(patient, horizon).at(0))
-        risk = percent_interval(other.risk(horizon).at(0))
-        rows.append([name, change_words(patient, other), risk, f"{gap} ({lower} to {upper})"])
-    return pd.DataFrame(
-        rows,
-        columns=["Profile", "What differs", f"Risk by {words.when(horizon)}", "Difference per 100 patients"],
-    )
-
-
-def what_if_sentence(patient: Prognosis, other: Prognosis, words: Wording, horizon: float) -> str:
-    def amount(gap: Floats) -> str:
-        return f"{signed_points(float(gap)).lstrip('+−')} {'more' if gap > 0 else 'fewer'}"
-
-    gap, lower, upper = other.difference(patient, horizon).at(0)
-    if np.abs([gap, lower, upper]).max() < 5e-4:
-        return f"{change_words(patient, other)}. The risk is the same."
-    return (
-        f"With {change_words(patient, other)}, about {amount(gap)} of 100 {words.had} by {words.when(horizon)}"
-        f"{words.proviso} (likely between {amount(lower)} and {amount(upper)})."
-    )
 
 
 def standing_sentence(explanation: Explanation, words: Wording, horizon: float) -> str:
@@ -208,24 +172,16 @@ def standing_sentence(explanation: Explanation, words: Wording, horizon: float) 
     rank = {0: "lower than nearly all", 100: "higher than nearly all"}.get(
         below, f"higher than about {below} of 100"
     )
+    own, typical = map(format_percent, (explanation.risk, explanation.typical_risk))
     return (
-        f"This patient's risk by {words.when(horizon)} is {format_percent(explanation.risk)}, {rank} local patients. "
-        f"A typical local patient's is {format_percent(explanation.typical_risk)}."
+        f"This patient's risk by {words.when(horizon)} is {own}, {rank} local patients. "
+        f"A typical local patient's is {typical}."
     )
 
 
 def typical_sentence(words: Wording) -> str:
     values = (f"{i.covariate.label} {value_words(i, i.typical)}" for i in words.setting.case_mix.inputs)
     return f"The typical patient has each number's median and each commonest level: {'; '.join(values)}."
-
-
-def what_if_cautions(patient: Prognosis, others: Mapping[str, Prognosis], horizon: float) -> list[str]:
-    """The cautions that the patient's own result does not already carry."""
-    return [
-        f"{name}: {caution}"
-        for name, other in others.items()
-        for caution in patient_cautions(other, horizon, besides=patient)
-    ]
 
 
 def batch_sentence(problems: pd.Series, words: Wording) -> str:

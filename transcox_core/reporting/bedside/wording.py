@@ -1,7 +1,6 @@
 """How a model's outcome, times and inputs are put to a patient. Users' text in it is not yet escaped."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from transcox_core.models.bedside.causes import Estimate
 from transcox_core.models.bedside.inputs import Input
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.numerics.arrays import Floats
+from transcox_core.reporting.bedside.outcome_phrases import outcome_phrases
 from transcox_core.reporting.text import format_number, format_percent
 from transcox_core.reporting.theme import TimeAxis
 
@@ -19,52 +19,22 @@ NOT_A_DEVICE = "For research and teaching. Trans-Cox is not a medical device."
 FLAG_NAMES = {0: "No (0)", 1: "Yes (1)"}
 UNKNOWN = "Unknown"
 
-_DEATH = r"(?:death|dead|died|mortality|deceased)"
-_ANY_DEATH = re.compile(
-    rf"(?:(?:all|any)[- ]cause |overall |any )?{_DEATH}(?: (?:from|of) any cause)?|overall survival|survival|os",
-    re.I,
-)
-_ONE_DEATH = re.compile(rf"{_DEATH}( (?:from|of|due to) .+)", re.I)
-_FREE_SURVIVAL = re.compile(r"(.+)[- ]free survival", re.I)
-
 
 class Wording:
-    """`free` and `had` complete "patients like this …", for those without and with the event."""
+    """`name`, `had`, `free`, `state` and `hidden` are the outcome's `Phrases`."""
 
     def __init__(self, model: TransCoxFitter) -> None:
-        self.model, self.setting = model, model.setting_
-        self.axis = TimeAxis.of(model.time_unit_, model.follow_up_)
-        self.competes, self.hidden = model.causes_.compete, self.setting.outcome.hides_other_deaths
-        name = self.setting.outcome.name
-        if found := _FREE_SURVIVAL.fullmatch(name):
-            name = f"{found[1]} or death"
-        parts = re.split(r",? or |, |/", name)
-        besides_death = [part for part in parts if not _ANY_DEATH.fullmatch(part.strip())]
-        if not besides_death:
-            name = "death from the disease" if self.competes or self.hidden else "death"
-        self.name, cause = name, _ONE_DEATH.fullmatch(name)
-        self.had = "have died" if name == "death" else f"have died{cause[1]}" if cause else f"have had {name}"
-        if self.hidden or not (self.competes or len(besides_death) < len(parts)):
-            self.free = f"are free of {name}"
-        elif (
-            not besides_death
-            or cause
-            or re.search(rf"specific (survival|{_DEATH})|^[\w ]+ death$", " or ".join(besides_death))
-        ):
-            self.free = "are alive"
-        else:
-            self.free = f"are alive without {' or '.join(besides_death)}"
-        # Where some deaths are not the event, "one minus the risk" is not the chance of being well.
-        self.leads_with_risk = self.competes or self.hidden or bool(cause)
+        self.model, self.setting, self.competes = model, model.setting_, model.causes_.compete
+        self.axis, outcome = TimeAxis.of(model.time_unit_, model.follow_up_), self.setting.outcome
+        self.name, self.had, self.free, self.state, self.hidden = outcome_phrases(
+            outcome.name, self.competes, outcome.hides_other_deaths
+        )
+        # Where some deaths are not the event, one minus the risk is not the chance of being well.
+        self.leads_with_risk = self.competes or self.hidden
 
     @property
     def risk(self) -> str:
         return f"Risk of {self.name}"
-
-    @property
-    def state(self) -> str:
-        """Such as "alive without recurrence"."""
-        return self.free.removeprefix("are ")
 
     @property
     def proviso(self) -> str:

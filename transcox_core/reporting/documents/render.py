@@ -29,4 +29,4 @@ def installed(package: str) -> str:
 @cache
 def _environment() -> Environment:
     loader = PackageLoader(__package__)
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined)

@@ -31,8 +31,8 @@ from transcox_core.reporting.validation_figures import calibration_figure
 
 REPORTED_MEASURES = (MEASURE, "brier", "harrell_c", "auc", "observed_over_expected", "calibration_slope")
 LIBRARIES = ("numpy", "scipy", "pandas")
-# The Data page's notes quote a few patients' identifiers, in brackets.
-_QUOTED_IDENTIFIERS = re.compile(r" \('.*'\)(?=\.)", re.DOTALL)
+# The study's notes give examples in brackets, and those can be patients' identifiers.
+_BRACKETS = re.compile(r" \((?:'[^']*'|[^()'])*\)")
 
 
 def write_report(
@@ -62,7 +62,7 @@ def write_report(
             _cohort_comparison(study.target, source) for source in study.source_cohorts or [study.target]
         ],
         predictors=tables.predictor_table(model),
-        notes=[_QUOTED_IDENTIFIERS.sub("", note) if "identifiers" in note else note for note in study.notes],
+        notes=[_BRACKETS.sub("", note) for note in study.notes],
         penalties=model.penalties_ and penalty_words(model.penalties_),
         coefficients=[tables.coefficient_rows(model, cause) for cause in model.shareable_.causes.models],
         baseline=tables.baseline_table(model, words, horizon),

@@ -51,12 +51,14 @@ def figure_svg(figure: go.Figure, height: int = 260) -> str:
                 parts.append(
                     f'<path d="M{across(x)},{up(y - below)}V{up(y + above)}" stroke="{bars.color}"/>'
                 )
-    return f'<svg viewBox="0 0 {WIDTH} {top + height}" role="img" font-size="12" fill="#1b2733">{"".join(parts)}</svg>'
+    frame = f'viewBox="0 0 {WIDTH} {top + height}" role="img" font-size="12" fill="#1b2733"'
+    return f"<svg {frame}>{''.join(parts)}</svg>"
 
 
 def _legend(traces: list[go.Scatter]) -> tuple[str, int]:
     """The legend, and its height."""
-    parts, x, y = [], float(LEFT), 10
+    parts: list[str] = []
+    x, y = float(LEFT), 10
     for trace in traces:
         width = 44 + 6.5 * len(trace.name)
         if x + width > WIDTH and parts:
@@ -75,7 +77,8 @@ def _ticks(axis: go.layout.XAxis | go.layout.YAxis) -> list[tuple[float, str]]:
 def _line(path: str, trace: go.Scatter) -> str:
     line = trace.line
     dash = DASHES.get(line.dash or "solid", line.dash)
-    return f'<path d="{path}" fill="none" stroke="{line.color}" stroke-width="{line.width}" stroke-dasharray="{dash}"/>'
+    stroke = f'stroke="{line.color}" stroke-width="{line.width}" stroke-dasharray="{dash}"'
+    return f'<path d="{path}" fill="none" {stroke}/>'
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
