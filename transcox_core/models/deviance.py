@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from transcox_core.data.cohort import Cohort
+from transcox_core.data.errors import InputError
 from transcox_core.models.cox import ProportionalHazardsFitter
 from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.hazards import HazardModel
@@ -26,6 +27,8 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, time: Floats, event: Flags, x: Floats) -> "Sample":
+        if not time.any():
+            raise InputError("Too few patients have a follow-up time above zero to fit this model.")
         timeline = read_timeline(time, event, x)
         return cls(PartialLikelihood(timeline.risk_sets(), x), x, timeline.intervals is None)
 

@@ -82,7 +82,7 @@ def tree_figure(model: SurvivalTreeFitter) -> go.Figure:
         below = [draw(branch, level + 1) for branch in node.branches if level < depth]
         x = np.mean([x for x, _ in below]) if below else (ends.index(node) + 0.5) / len(ends)
         for child_x, child_y in below:
-            path = f"M{x},{y}V{y - 12 / height}H{child_x}V{child_y + (52 if len(ends) > 2 else 38) / height}"
+            path = f"M{x},{y}V{y - 12 / height}H{child_x}V{child_y + (68 if len(ends) > 2 else 48) / height}"
             figure.add_shape(
                 type="path", path=path, xref="paper", yref="paper", line={"color": GREY, "width": 1}
             )
