@@ -13,14 +13,14 @@ from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.interval_figures import forest_figure
 from transcox_core.reporting.model_figures import evidence_figure
-from transcox_core.reporting.model_text import borrowing_sentences, source_was_useful
+from transcox_core.reporting.model_text import borrowing_sentences
 from transcox_core.reporting.text import format_percent
 
 
 def show_findings(study: Study, model: TransCoxFitter) -> None:
     target = study.target
     first, *rest = map(plain, borrowing_sentences(model))
-    (st.success if source_was_useful(model) else st.warning)(" ".join([f"**{first}**", *rest]))
+    (st.success if model.source_was_useful_ else st.warning)(" ".join([f"**{first}**", *rest]))
     weights = [f"{name} {format_percent(weight)}" for name, weight in model.source_weights_.items()]
     weights.append(f"no source {format_percent(max(0.0, 1 - model.source_weights_.sum()))}")
     st.caption(

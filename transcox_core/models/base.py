@@ -48,6 +48,8 @@ class Fitter(ABC):
         target = study.target
         if not target.event.any():
             raise InputError(f"{target.name} has no events, so there is nothing to fit.")
+        if not target.time.any():
+            raise InputError(f"Every follow-up time in {target.name} is 0.")
         self.study_, self.encoding_, self.time_unit_ = study, target.encoding, target.time_unit
         self.follow_up_ = float(target.time.max())
         try:

@@ -1,6 +1,8 @@
 """The plain Cox models that Trans-Cox is compared with."""
 
 from dataclasses import replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pandas as pd
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.models.alignment import Lender, align
-from transcox_core.models.base import Fitter, IntervalFitter, coefficient_table
+from transcox_core.models.base import Fitter, IntervalFitter, coefficient_table, competing_study
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.cox import CoxFit, fit_cox
@@ -105,14 +107,32 @@ class StratifiedCoxFitter(CoxFitter):
         self._estimate(time, event, x, np.arange(len(time)) >= len(study.target))
 
 
-class SourceCoxFitter(ProportionalHazardsFitter):
-    """A source's own model, unchanged: the one at position `source`. It ignores terms that it lacks."""
+class OneSourceFitter(ProportionalHazardsFitter):
+    """A model that starts from the source at position `source`."""
 
     def __init__(self, source: int = 0) -> None:
         self.source = source
 
+    @cached_property
+    def competing_(self) -> Self | None:
+        target = self.study_.target
+        if target.competing is None or not target.competing.any():
+            return None
+        own = replace(self.study_, sources=(self.study_.sources[self.source],))
+        return type(self)().fit_study(competing_study(own))
+
+    def _lender(self, study: Study) -> Lender:
+        if self.source >= len(study.sources):
+            raise InputError("This model needs a source that records this outcome.")
+        source = study.sources[self.source]
+        return align(source, source.effects, study.target)
+
+
+class SourceCoxFitter(OneSourceFitter):
+    """A source's own model, unchanged. It ignores terms that it lacks."""
+
     def _fit(self, study: Study) -> None:
-        lender = _lender(study, self.source)
+        lender = self._lender(study)
         effects, terms = lender.effects, len(lender.local)
         self.hazards_ = effects.model() or HazardModel(
             effects.coefficients, np.zeros(terms), np.ones(1), np.zeros(1)
@@ -128,14 +148,11 @@ class SourceCoxFitter(ProportionalHazardsFitter):
         return super().survival(x, times)
 
 
-class RecalibratedCoxFitter(ProportionalHazardsFitter):
+class RecalibratedCoxFitter(OneSourceFitter):
     """A source's risk score, with its slope and the baseline estimated in the target."""
 
-    def __init__(self, source: int = 0) -> None:
-        self.source = source
-
     def _fit(self, study: Study) -> None:
-        lender, target = _lender(study, self.source), study.target
+        lender, target = self._lender(study), study.target
         borrowed = lender.effects.coefficients
         fit = fit_cox(target.time, target.event, (target.x @ borrowed)[:, None])
         if fit.unbounded.any():
@@ -144,13 +161,6 @@ class RecalibratedCoxFitter(ProportionalHazardsFitter):
         self.hazards_ = replace(fit.model, coefficients=self.slope_ * borrowed, centre=target.x.mean(axis=0))
         variance = fit.covariance[0, 0] * borrowed**2 + self.slope_**2 * lender.effects.covariance.diagonal()
         self.errors_ = np.where(lender.local, np.nan, np.sqrt(variance))
-
-
-def _lender(study: Study, position: int) -> Lender:
-    if position >= len(study.sources):
-        raise InputError("This model needs a source that records this outcome.")
-    source = study.sources[position]
-    return align(source, source.effects, study.target)
 
 
 def _stacked(study: Study) -> tuple[Floats, Flags, Floats]:

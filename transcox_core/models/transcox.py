@@ -33,6 +33,8 @@ from transcox_core.numerics.hazards import Z_95, HazardModel
 from transcox_core.numerics.solver import NotConvergedError
 
 MOST_RESAMPLES = 100_000
+# Below this total weight, the sources' effects are said to be of no use.
+OF_NO_USE = 0.25
 # A log hazard ratio for one standard deviation that no real covariate has.
 ABSURD_EFFECT = 5.0
 NO_ROWS = "This needs the target's rows, which a saved or unfitted model does not hold: fit the model first."
@@ -224,6 +226,10 @@ class TransCoxFitter(IntervalFitter):
         """How well each source's effects suit the target. What is left of 1 goes to the target alone."""
         weights = self.transfer_.automatic.differences.source_weights
         return pd.Series(weights, [lender.name for lender in self.transfer_.lenders], name="weight")
+
+    @property
+    def source_was_useful_(self) -> bool:
+        return bool(self.source_weights_.sum() >= OF_NO_USE)
 
     @property
     def summary(self) -> pd.DataFrame:

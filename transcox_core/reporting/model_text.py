@@ -9,12 +9,8 @@ from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.text import format_number, format_percent
 
 PROBABLY_DIFFERS = 0.5
-# Below these total weights, the sources' effects are called useless, and doubtful.
-OF_NO_USE, DOUBTFUL = 0.25, 0.6
-
-
-def source_was_useful(model: TransCoxFitter) -> bool:
-    return bool(model.source_weights_.sum() >= OF_NO_USE)
+# Below this total weight, it is unclear whether any source suits the target.
+DOUBTFUL = 0.6
 
 
 def borrowing_sentences(model: TransCoxFitter) -> list[str]:
@@ -34,7 +30,7 @@ def penalty_words(penalties: Penalties) -> str:
 def _effects(model: TransCoxFitter) -> list[str]:
     weights, differs = model.source_weights_, model.differs_.to_numpy()
     names = _some([str(name) for name in weights.index[weights >= weights.max() / 4]])
-    if not source_was_useful(model):
+    if not model.source_was_useful_:
         every = _some(list(map(str, weights.index)))
         return [
             f"The effects in {every} were of no use: they do not match yours.",
