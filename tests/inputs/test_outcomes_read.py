@@ -168,7 +168,7 @@ def test_dates_that_read_two_ways_or_run_backwards():
 
 @pytest.mark.parametrize("as_summary", [False, True])
 @pytest.mark.parametrize(
-    ("unit", "source_unit"), [("months", "days"), ("months", "years"), ("days", "weeks")]
+    ("unit", "source_unit"), [("months", "days"), ("months", "years"), ("weeks", "days")]
 )
 def test_follow_up_on_different_scales_asks_for_the_units(target, source, unit, source_unit, as_summary):
     days = {"days": 1, "weeks": 7, "months": 30.4375, "years": 365.25}
@@ -185,6 +185,12 @@ def test_short_follow_up_or_few_events_is_not_taken_for_another_unit(target, sou
     assert prepare(target, "time", "event", cut).target.time_unit is None
     earliest = target["time"].where(target["event"] == 1).rank(method="first") <= 3
     assert prepare(target.assign(event=earliest), "time", "event", source).target.events == 3
+
+
+def test_a_doubtful_scale_or_a_wrongly_stated_unit_gets_a_note(target, source):
+    weeks = prepare(target, "time", "event", source.assign(time=source["time"] / 7))
+    misstated = prepare(target, "time", "event", source, time_unit="days", source_time_unit="months")
+    assert all("Check the time unit" in study.notes[0] for study in (weeks, misstated))
 
 
 def test_units_are_read_from_column_names(target, source):

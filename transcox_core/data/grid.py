@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ from transcox_core.data.cells import Cells
 from transcox_core.data.dates import looks_like_date
 from transcox_core.data.errors import InputError
 from transcox_core.data.names import name_key, repeated_name
+from transcox_core.data.screening import is_identifier_name
 from transcox_core.data.spelling import as_text, decimal_marks, parse_number
 
 SAMPLE_ROWS = 300
 _FEW_VALUES = 10
-_WITH_UNIT = re.compile(r"(-?\d[\d.,]*) ?([^\d\s.,+/:-][^\d\s]{0,10}[23]?)")
+_WITH_UNIT = re.compile(r"([$€£])? ?(-?\d[\d.,]*) ?([^\d\s.,+/:-][^\d\s]{0,10}[23]?)?")
 
 
 def is_value(text: str) -> bool:
@@ -75,13 +76,21 @@ def recognise_numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     columns = dict(table.items())
     for name, column in columns.items():
         if column.dtype == object:
-            columns[name] = _as_numbers(column, decimal)
+            columns[name] = _as_numbers(name, column, decimal)
     return pd.DataFrame(columns, table.index, copy=False)
 
 
-def _as_numbers(column: pd.Series, decimal: str | None) -> pd.Series:
+def holds_padded_identifiers(name: Hashable, texts: Sequence[str]) -> bool:
+    """Whether these are labels, such as hospital number 0012345, that would be changed as numbers."""
+    if not any(text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0")) for text in texts):
+        return False
+    return is_identifier_name(name) or min(len(text) for text in texts if text) > 5
+
+
+def _as_numbers(name: Hashable, column: pd.Series, decimal: str | None) -> pd.Series:
     sample = _without_unit(Cells.of(column.iloc[:: 1 + len(column) // 1_000]).levels.texts)
-    if sample and not any(is_value(text) and not looks_like_date(text) for text in sample):
+    has_numbers = not sample or any(is_value(text) and not looks_like_date(text) for text in sample)
+    if not has_numbers or holds_padded_identifiers(name, sample):
         return column
     # Cells that are numbers already, in a workbook, are not subject to any decimal mark.
     is_text = column.map(type).eq(str).to_numpy()
@@ -100,12 +109,11 @@ def _as_numbers(column: pd.Series, decimal: str | None) -> pd.Series:
 
 def _without_unit(texts: list[str]) -> list[str]:
     """'25 mm' as '25', where every value has that one unit. A few values, such as doses, stay levels."""
-    first = _WITH_UNIT.fullmatch(texts[0]) if texts else None
-    if not first or (len(texts) <= _FEW_VALUES and first[2] != "%"):
+    if not texts or (len(texts) <= _FEW_VALUES and not texts[0].endswith("%")):
         return texts
-    matches = [_WITH_UNIT.fullmatch(text) for text in texts]
-    numbers = [match[1] for match in matches if match and match[2].casefold() == first[2].casefold()]
-    return numbers if len(numbers) == len(texts) else texts
+    parts = [match.groups("") for match in map(_WITH_UNIT.fullmatch, texts) if match]
+    units = {(currency, unit.casefold()) for currency, _, unit in parts}
+    return [number for _, number, _ in parts] if len(parts) == len(texts) and len(units) == 1 else texts
 
 
 def sample_texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:

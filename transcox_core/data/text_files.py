@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from itertools import islice
+from typing import Any
 
 import chardet
 import pandas as pd
@@ -13,6 +14,7 @@ from transcox_core.data.errors import InputError, Question
 from transcox_core.data.grid import (
     SAMPLE_ROWS,
     find_header,
+    holds_padded_identifiers,
     is_value,
     name_columns,
     recognise_numbers,
@@ -55,7 +57,12 @@ def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
     stream.seek(0)
     for _ in range(ends[position]):
         stream.readline()
-    table = _parse(stream, delimiter, decimal or ".", width, owner, position + 2)
+    as_text = {
+        j: str
+        for j, name in enumerate(header)
+        if holds_padded_identifiers(name, [row[j] for row in body if j < len(row)])
+    }
+    table = _parse(stream, width, owner, position + 2, sep=delimiter, decimal=decimal or ".", dtype=as_text)
     overflow = table.iloc[:, len(header) :].notna().any(axis=1)
     if overflow.any():
         raise _too_many_cells(int(overflow.to_numpy().argmax()) + position + 2, owner)
@@ -101,14 +108,11 @@ def _find_decimal(body: list[list[str]], delimiter: str, owner: str) -> str | No
     return None
 
 
-def _parse(
-    stream: io.TextIOBase, delimiter: str, decimal: str, width: int, owner: str, first_row: int
-) -> pd.DataFrame:
+def _parse(stream: io.TextIOBase, width: int, owner: str, first_row: int, **options: Any) -> pd.DataFrame:
     try:
         chunks = pd.read_csv(
             stream,
-            sep=delimiter,
-            decimal=decimal,
+            **options,
             header=None,
             names=range(width),
             keep_default_na=False,

@@ -21,11 +21,22 @@ class TimeScale:
             owner, cohort.time_unit, float(cohort.time.max()), float(cohort.time.sum()) / cohort.events
         )
 
-    def clearly_differs(self, other: "TimeScale") -> bool:
-        """Another unit stretches both measures alike. Shorter follow-up or sicker patients change one."""
+    def ratios(self, other: "TimeScale") -> tuple[float, float]:
+        """Of the longer follow-up to the shorter, and of those cohorts' time for each event.
+
+        Another unit stretches both alike. Shorter follow-up, or sicker patients, change mainly one.
+        """
         short, long = sorted([self, other], key=lambda scale: scale.longest)
-        follow_up, pace = long.longest / short.longest, long.per_event / short.per_event
-        return (follow_up > 2 and pace > 5) or (follow_up > 10 and pace > 2) or follow_up > 25
+        return long.longest / short.longest, long.per_event / short.per_event
+
+    def clearly_differs(self, other: "TimeScale") -> bool:
+        follow_up, pace = self.ratios(other)
+        return (follow_up > 3.5 and pace > 6) or (follow_up > 10 and pace > 2) or follow_up > 25
+
+    def may_differ(self, other: "TimeScale") -> bool:
+        """As days and weeks can, but also a far more aggressive disease: worth a note, not a question."""
+        follow_up, pace = self.ratios(other)
+        return (follow_up > 2 and pace > 5) or follow_up > 10
 
 
 def require_one_unit(target: TimeScale, other: TimeScale, other_argument: str) -> None:

@@ -230,10 +230,10 @@ def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator
 def _baseline_notes(target: Cohort, source: SourceSummary, has_rows: bool) -> Iterator[str]:
     if (baseline := source.effects.baseline) is None:
         return
-    if not 1 / 10 < baseline.follow_up / target.time.max() < 10:
+    if (scale := _summary_scale(source)) and scale.may_differ(ours := TimeScale.of(target, "the target")):
         yield (
-            f"Follow-up reaches {target.time.max():.4g} in the target and, in the same unit, "
-            f"{baseline.follow_up:.4g} in '{source.name}'. Check the time unit of each."
+            f"Follow-up reaches {ours.longest:.4g} in the target and, read in the same unit, "
+            f"{scale.longest:.4g} in {scale.owner}. Check the time unit of each."
         )
     if baseline.at_centre and not has_rows:
         yield from centre_notes(target, source.encoding, baseline.at, f"'{source.name}'")
