@@ -121,7 +121,7 @@ def test_a_workbook_with_several_tables_asks_for_the_sheet(target, tmp_path):
         ("ID,time\n0012,0753\n0013,1475\n", {"ID": ["0012", "0013"], "time": [753, 1475]}),
         ("a,b\n12345678901234567,1\n,2\n", {"a": ["12345678901234567", np.nan], "b": [1, 2]}),
         ("a,b,a\n1,2,1\n3,4,3\n", {"a": [1, 3], "b": [2, 4]}),
-        ("a,b\n" + "".join(f"{i} mm,${i}\n" for i in range(12)), dict.fromkeys("ab", list(range(12)))),
+        ("a,b\n" + "".join(f"{i} mm,${i}\n" for i in range(12)), {"a": [*range(12)], "b": [*range(12)]}),
     ],
 )
 def test_layouts(text, expected):

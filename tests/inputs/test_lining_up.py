@@ -222,3 +222,12 @@ def test_a_validation_file_is_read_as_the_target_was(target):
     assert cohort.flow.left_out == (("stage is 'IV', which the model has not seen", 4),)
     with pytest.raises(Question, match="time unit"):
         study.read_cohort(table.assign(time=table["time"] / 365))
+
+
+def test_a_dash_is_a_level_of_a_marker_even_where_no_plus_is_in_sight(target):
+    study = prepare(cycle(target, receptor=["+", "-"]), covariates=["receptor"])
+    assert study.target.encoding.transform({"receptor": "-"}).tolist() == [[0]]
+    assert len(study.read_cohort(target.assign(receptor="-"))) == len(target)
+    assert (
+        len(prepare(target.assign(age=target["age"].astype(str).mask(target.index < 2, "-"))).target) == 684
+    )

@@ -43,9 +43,10 @@ class Cells:
         self._values = values
 
     @classmethod
-    def of(cls, column: pd.Series) -> Cells:
+    def of(cls, column: pd.Series, dash_is_level: bool = False) -> Cells:
+        """A dash is a level beside "+", or with `dash_is_level`. Elsewhere it marks an empty cell."""
         if column.dtype.kind not in "fiub":
-            return cls(_find_levels(column))
+            return cls(_find_levels(column, dash_is_level))
         if isinstance(column.dtype, np.dtype):
             return cls(np.asarray(column.values, dtype=float))
         return cls(column.to_numpy(dtype=float, na_value=np.nan))
@@ -129,26 +130,25 @@ class Cells:
             return self
         new = {level_key(old): value for old, value in new_values.items()}
         values = (new.get(key, text) for key, text in zip(self.levels.keys, self.levels.texts, strict=True))
-        joined = _find_levels(pd.Series(list(values), dtype=object))
+        joined = _find_levels(pd.Series(list(values), dtype=object), dash_is_level=True)
         return Cells(replace(joined, codes=self.levels.spread(joined.codes, -1)))
 
     def subset(self, rows: np.ndarray) -> Cells:
         return Cells(self._values.subset(rows) if isinstance(self._values, Levels) else self._values[rows])
 
 
-def _find_levels(column: pd.Series) -> Levels:
+def _find_levels(column: pd.Series, dash_is_level: bool) -> Levels:
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:  # Cells that hold lists or records
         codes, distinct = pd.factorize(column.astype(str))
     texts = [as_text(value) for value in distinct]
     keys = [level_key(text) for text in texts]
-    # A dash is a level beside "+", and an empty cell everywhere else.
-    dash_is_missing = not any("+" in key or key.startswith("pos") for key in keys)
+    dash_is_level = dash_is_level or any("+" in key or key.startswith("pos") for key in keys)
     counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
     spelling: dict[str, str] = {}
     for i in sorted(range(len(texts)), key=lambda i: (-counts[i], texts[i])):
-        if not (means_missing(keys[i]) or (dash_is_missing and keys[i] == "-")):
+        if not (means_missing(keys[i]) or (keys[i] == "-" and not dash_is_level)):
             spelling.setdefault(keys[i], texts[i])
     position = {key: i for i, key in enumerate(spelling)}
     joined = np.array([*(position.get(key, -1) for key in keys), -1])[codes]

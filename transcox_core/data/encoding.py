@@ -52,6 +52,11 @@ class Covariate:
         return not self.levels or bool(self.bands)
 
     @property
+    def has_dash(self) -> bool:
+        """Whether "-" is one of its values, as opposed to a mark for an empty cell."""
+        return any(level_key(value) == "-" for value in (*self.levels, *dict(self.merged)))
+
+    @property
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] if self.levels else [self.name]
 
@@ -223,8 +228,8 @@ class Encoding:
             column = find_column(table.columns, covariate.name)
             if column is None and not allow_missing:
                 raise InputError(f"The covariate '{covariate.name}' is missing: there is no such column.")
-            cells = Cells(np.full(len(table), np.nan)) if column is None else Cells.of(table[column])
-            cells = cells.without(covariate.missing_codes)
+            values = pd.Series(np.nan, table.index) if column is None else table[column]
+            cells = Cells.of(values, covariate.has_dash).without(covariate.missing_codes)
             x[:, self.slices[covariate.name]] = block = covariate.encode(cells)
             failed = np.isnan(block[:, 0]) if block.shape[1] else covariate.level_positions(cells) < 0
             missing = cells.missing

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ from transcox_core.data.events import read_events, values_among
 from transcox_core.data.filters import apply_filter
 from transcox_core.data.limits import check_shape
 from transcox_core.data.names import find_column, name_key, require_column
-from transcox_core.data.options import Reading, as_list, setting_for
+from transcox_core.data.options import Reading, as_list, is_listed, setting_for
 from transcox_core.data.spelling import parse_number
 from transcox_core.data.units import conversion, standard_unit, unit_in_name
 
@@ -29,7 +29,7 @@ class Records:
     """The rows that pass the filters and have a time and an outcome.
 
     A table read `like` another (a source, like the target) takes that one's answers where they fit.
-    `prefix` starts the keywords named in its questions.
+    `prefix` starts the keywords named in its questions. In the columns `with_dash`, "-" is a level.
     """
 
     def __init__(
@@ -39,6 +39,7 @@ class Records:
         missing_codes: Mapping[str, Any],
         like: tuple[Reading, Outcome] | None = None,
         prefix: str = "",
+        with_dash: Sequence[str] = (),
     ) -> None:
         self.name, self.prefix = reading.name, prefix
         self.owner = f"the {self.name.lower()}" if self.name in ("Target", "Source") else f"'{self.name}'"
@@ -50,7 +51,7 @@ class Records:
         self.rows = np.arange(len(table))
         self.left_out: list[tuple[str, int]] = []
         self.notes: list[str] = []
-        self._missing_codes = missing_codes
+        self._missing_codes, self._with_dash = missing_codes, with_dash
         self._recode = {self._require(column): codes for column, codes in reading.recode.items()}
         if self._recode and not like:
             raise InputError("Only a source is recoded. To rename the target's levels, use merge_levels.")
@@ -85,7 +86,8 @@ class Records:
             codes = [code for name in names for code in as_list(setting_for(self._missing_codes, name))]
             if column not in self._unique_columns:
                 self._require(column)
-            cells = Cells.of(self.table[column]).without(codes).recoded(setting_for(self._recode, column))
+            cells = Cells.of(self.table[column], is_listed(self._with_dash, column))
+            cells = cells.without(codes).recoded(setting_for(self._recode, column))
             self._cells[column] = cells if len(self.rows) == len(self.table) else cells.subset(self.rows)
         return self._cells[column]
 

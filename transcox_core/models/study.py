@@ -52,7 +52,10 @@ class Study:
         """Further patients, read as the target was. Keywords such as `event_value` override that."""
         target, like = self.target, self.reading or Reading("time", "event")
         codes = {covariate.name: covariate.missing_codes for covariate in target.encoding.covariates}
-        records = Records(table, Reading(name=name, **reading), codes, (like, target.outcome))
+        dashed = [covariate.name for covariate in target.encoding.covariates if covariate.has_dash]
+        records = Records(
+            table, Reading(name=name, **reading), codes, (like, target.outcome), with_dash=dashed
+        )
         cohort = encode_like(records, target.encoding)
         require_one_unit(TimeScale.of(target, "the target"), TimeScale.of(cohort, records.owner), "time_unit")
         return _in_unit(cohort, target.time_unit)
