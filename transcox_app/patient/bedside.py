@@ -5,7 +5,6 @@ from functools import cached_property
 
 import streamlit as st
 
-from transcox_app.examples import current_example
 from transcox_app.fits import model_in_use, require_source, source_alone, target_alone
 from transcox_app.patient.opened import close_model, offer_opening, opened_model
 from transcox_app.state import current_study, scoped
@@ -41,15 +40,15 @@ def require_bedside() -> Bedside:
     """Without a model, says what to do and stops the page."""
     if opened := opened_model():
         setting = opened.model.setting_
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f"**Saved model {plain(opened.file_name)}**, from {setting.patients:,} patients of "
-                f"{plain(setting.name)}. It holds no patients' rows, so the curves of the target alone and "
-                "the source alone, validation and the report are left out. "
-                + plain(opened.model.shareable_.note),
-                width="stretch",
-            )
-            st.button("Back to my data" if current_study() else "Close", on_click=close_model)
+        notice, beside = st.container(border=True).columns([4, 1], vertical_alignment="center")
+        notice.markdown(
+            f"**Saved model {plain(opened.file_name)}**, from {setting.patients:,} patients of "
+            f"{plain(setting.name)}. It holds no patients' rows, so the curves of the target alone and the "
+            f"source alone, validation and the report are left out. {plain(opened.model.shareable_.note)}"
+        )
+        beside.button(
+            "Back to my data" if current_study() else "Close", on_click=close_model, width="stretch"
+        )
         return Bedside(opened.model, None, opened.identity)
     if current_study() is None:
         notice = st.container()
@@ -57,8 +56,5 @@ def require_bedside() -> Bedside:
         with notice:
             require_source()
     study = require_source()
-    if (example := current_example()) and example.synthetic:
-        st.caption("These cohorts are synthetic: no risk on this page describes real patients.")
     with input_errors(stop=True):
-        model = model_in_use(study)
-        return Bedside(model, study, "own")
+        return Bedside(model_in_use(study), study, "own")

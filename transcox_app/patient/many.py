@@ -38,8 +38,12 @@ def show_many(bedside: Bedside, horizon: float) -> None:
 
     def score() -> tuple[str, pd.DataFrame]:
         scores = model.score_patients(table, times)
-        parts = ("Risk by", "Lower 95% bound at", "Upper 95% bound at")
-        scores.columns = [f"{part} {words.when(t)}" for t in times for part in parts] + ["Problem", "Caution"]
+        names = [
+            name
+            for when in map(words.when, times)
+            for name in (f"Risk by {when}{words.proviso}", f"Lower 95%, {when}", f"Upper 95%, {when}")
+        ]
+        scores.columns = [*names, "Problem", "Caution"]
         return batch_sentence(scores["Problem"], words), with_scores(table, scores)
 
     sentence, scored = remember(("scored", identity, model, *times), score)

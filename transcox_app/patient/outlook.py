@@ -15,15 +15,21 @@ from transcox_core.reporting.bedside.icon_array import icon_array
 from transcox_core.reporting.bedside.nomogram import nomogram, nomogram_figure
 from transcox_core.reporting.bedside.wording import AS_IF
 
+TABLE_STYLE = """
+.risks {width: 100%; border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums}
+.risks :is(th, td) {text-align: left; padding: 0.25em 0.8em 0.25em 0; border-bottom: 1px solid #808a9440}
+.risks th {font-weight: 600}
+"""
+
 
 def show_answer(bedside: Bedside, patient: Prognosis, horizon: float) -> DeltaGenerator:
-    """Returns the row under the headline, which has room for a button."""
+    """Returns the place for a button beside the answer."""
     answer = statements.answer(patient, bedside.words, horizon)
     st.subheader(plain(f"{answer.headline}."), anchor=False)
-    row = st.container(horizontal=True, vertical_alignment="center")
-    row.markdown(plain(answer.detail), width="stretch")
+    detail, beside = st.columns([3, 1], vertical_alignment="center")
+    detail.markdown(plain(answer.detail))
     show_cautions(statements.cautions(patient, bedside.words, horizon))
-    return row
+    return beside.container(horizontal_alignment="right")
 
 
 def show_cautions(cautions: list[str]) -> None:
@@ -32,7 +38,8 @@ def show_cautions(cautions: list[str]) -> None:
 
 
 def show_text_table(table: pd.DataFrame) -> None:
-    st.table(table.map(plain).rename(columns=plain), border="horizontal", hide_index=True)
+    """As plain HTML, which redraws faster than a widget. pandas escapes the text."""
+    st.html(f"<div><style>{TABLE_STYLE}</style>{table.to_html(index=False, border=0, classes='risks')}</div>")
 
 
 def show_outlook(bedside: Bedside, patient: Prognosis, horizon: float) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from transcox_core.data.encoding import Patients, as_table
 from transcox_core.data.errors import InputError
+from transcox_core.data.spelling import as_text
 from transcox_core.models.base import checked_times
 
 if TYPE_CHECKING:
@@ -48,4 +49,7 @@ def with_scores(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     # A blank makes floats of whole numbers, and an identifier would then come back as 12345.0.
     whole = ((floats % 1 == 0) & (floats.abs() < 2**53) | floats.isna()).all()
     table = table.astype(dict.fromkeys(whole.index[whole], "Int64"))
+    for name in table.select_dtypes("object"):
+        if pd.api.types.infer_dtype(table[name]) != "string":  # A column of numbers and words becomes words.
+            table[name] = table[name].map(as_text, na_action="ignore")
     return pd.concat([table.rename(columns=earlier), scores.round(4)], axis=1)

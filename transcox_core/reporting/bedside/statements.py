@@ -163,7 +163,7 @@ def survival_times(patient: Prognosis, words: Wording, horizon: float) -> list[s
     return [
         f"Median time {words.state}{words.proviso}: {middle}{likely(median)}.",
         f"Restricted mean: of the first {words.span(horizon)}, such patients spend on average "
-        f"{span(mean.value)} {words.state}{likely(mean)}.",
+        f"{span(mean.value)} {words.state}{words.proviso}{likely(mean)}.",
     ]
 
 
