@@ -17,7 +17,9 @@ LONG_FORM = 14
 def patient_form(bedside: Bedside) -> dict[str, Any]:
     inputs = bedside.model.setting_.case_mix.inputs
     with st.container(border=True, height=900 if len(inputs) > LONG_FORM else "content"):
-        st.markdown("**This patient**")
+        st.markdown(
+            "**This patient**" + f" (scroll for all {len(inputs)} inputs)" * (len(inputs) > LONG_FORM)
+        )
         st.caption("It starts as a typical local patient. Empty a number if it is unknown.")
         return {
             each.covariate.name: ask(each, input_label(each), each.typical, bedside.key(f"input-{position}"))

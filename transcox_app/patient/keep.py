@@ -38,7 +38,11 @@ def show_keep(bedside: Bedside, horizon: float) -> None:
             st.markdown("**The report** needs the cohorts' rows, so a saved model cannot give it.")
             return
         comparison, python = finished_comparison(), python_that_repeats(fitter_call(model))
-        validation = "the comparison on the Validation page" if comparison else "the default cross-validation"
+        validation = (
+            "the comparison on the Validation page"
+            if comparison
+            else "the default cross-validation, which takes some seconds"
+        )
         st.markdown(
             "**The report** of this analysis, ordered as TRIPOD+AI asks. It opens offline and prints. "
             + plain(f"It gives risks by {bedside.words.when(horizon)}, and includes {validation}.")
