@@ -26,6 +26,7 @@ from transcox_core.data.options import Reading, Recipe, sort_options
 from transcox_core.data.records import Records
 from transcox_core.data.time_scale import TimeScale, require_one_unit
 from transcox_core.data.units import conversion, standard_unit
+from transcox_core.models.separation import separation_note
 from transcox_core.models.summary import SourceSummary, summarize_cohort
 
 Source: TypeAlias = pd.DataFrame | SourceSummary
@@ -222,6 +223,8 @@ def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator
     with_rows = [cohort.name for cohort in study.source_cohorts]
     for source in study.sources:
         yield from _baseline_notes(target, source, source.name in with_rows)
+    if study.sources and (separated := separation_note(target)):
+        yield separated
     yield from coverage_notes(target, lent)
     yield from identifier_notes(records)
     if aligned.skipped:

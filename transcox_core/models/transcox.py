@@ -24,7 +24,6 @@ from transcox_core.models.bedside.shareable import Shareable, shareable
 from transcox_core.models.bootstrap import resampled_coefficients
 from transcox_core.models.penalized import Penalties
 from transcox_core.models.risk_model import CauseModel
-from transcox_core.models.separation import separation_note
 from transcox_core.models.study import Study
 from transcox_core.models.summary import CoxSummary
 from transcox_core.models.transfer import Transfer
@@ -80,10 +79,7 @@ class TransCoxFitter(IntervalFitter):
     ) -> Self:
         if not options.get("split") and (source is None or (isinstance(source, list | tuple) and not source)):
             raise InputError("Trans-Cox needs a source: a table, a SourceSummary, or a list of them.")
-        super().fit(target, duration_col, event_col, source, **options)
-        if options.get("warn", True) and (note := separation_note(self.study_.target)):
-            warnings.warn(note, DataWarning, stacklevel=2)
-        return self
+        return super().fit(target, duration_col, event_col, source, **options)
 
     def _fit(self, study: Study) -> None:
         target = study.target

@@ -103,7 +103,8 @@ def _expected_exits(intervals: Floats, time: Floats, event: Flags, x: Floats) ->
     rounded = time == intervals[cell + 1]
     censored = np.bincount(cell, rounded & ~event, len(intervals) - 1)
     censored_last = ~event & (time == intervals[-1])
-    exits, coefficients = np.where(rounded, start + width / 2, time), np.zeros(x.shape[1])
+    exits = np.where(rounded, start + width / 2, time)
+    coefficients: Floats = np.zeros(x.shape[1])
     for _ in range(EXIT_REFINEMENTS):
         risk = RiskSets.between(intervals, exits, event)
         likelihood = PartialLikelihood(risk, x)
