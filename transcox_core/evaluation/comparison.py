@@ -17,8 +17,6 @@ from transcox_core.numerics.hazards import Z_95
 REFERENCE = "target"
 # A model with predictions for fewer of the rows than this has no score: the rest would be a lucky selection.
 LEAST_COVERAGE = 0.5
-# Below this total weight in the automatic fit, the sources' effects are called useless.
-OF_NO_USE = 0.25
 
 
 class Interval(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.evaluation.candidates import candidates, default_models
-from transcox_core.evaluation.comparison import OF_NO_USE, REFERENCE, Comparison
+from transcox_core.evaluation.comparison import REFERENCE, Comparison
 from transcox_core.evaluation.horizons import last_horizon, scoring_times, usual_horizon
 from transcox_core.evaluation.overlap import shared_patients
 from transcox_core.evaluation.resampling import (
@@ -129,7 +129,7 @@ def check_tested(study: Study, tested: Cohort) -> None:
 def _source_was_useful(model: Fitter, study: Study) -> bool:
     if not isinstance(model, TransCoxFitter) or not model.fit_study(study).transfer_.is_automatic:
         return True
-    return bool(model.source_weights_.sum() >= OF_NO_USE)
+    return model.source_was_useful_
 
 
 def _has_competing(cohort: Cohort) -> bool:
