@@ -11,5 +11,8 @@ def launch(port: int | None = None) -> None:
     """Serve the app until interrupted, with the settings in .streamlit/config.toml."""
     from streamlit.web import cli
 
+    from transcox_app.server import protect_patient_data
+
+    protect_patient_data()
     options = [] if port is None else ["--server.port", str(port)]
     cli.main(["run", str(SITE / "app.py"), *options], prog_name="transcox")

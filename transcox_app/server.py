@@ -11,6 +11,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit import net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
@@ -20,9 +21,11 @@ SECONDS_TO_RETURN = 120
 
 @functools.cache
 def protect_patient_data() -> None:
-    """Change the process-wide defaults that would write patients' values to disk or to a log."""
+    """Change the process-wide defaults that would put patients' values on disk or in a log, or call out."""
     # Uploads above this size (1 MB by default) go through a temporary file.
     MultiPartParser.spool_max_size = sys.maxsize
+    # Streamlit asks an outside service for this computer's address when it meets an unknown origin.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     make_record = logging.getLogRecordFactory()
 
     def make_safe_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
