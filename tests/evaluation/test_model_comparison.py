@@ -15,8 +15,9 @@ from transcox_core import (
     prepare_study,
     summarize,
 )
+from transcox_core.evaluation.calibration_groups import calibration_groups
 from transcox_core.evaluation.candidates import candidates
-from transcox_core.evaluation.curves import ACT_ON_ALL, calibration_groups, decision_curves
+from transcox_core.evaluation.decision_curves import ACT_ON_ALL, decision_curves
 from transcox_core.evaluation.learning import learning_curve
 from transcox_core.evaluation.subgroups import subgroups
 from transcox_core.numerics.curves import aalen_johansen, kaplan_meier

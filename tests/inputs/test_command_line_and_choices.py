@@ -4,7 +4,7 @@ from dataclasses import fields
 import pytest
 
 from transcox_app.cli import main
-from transcox_app.cli_options import flag_for
+from transcox_app.cli.flags import flag_for
 from transcox_core import InputError, TransCoxFitter
 from transcox_core.data.choices import Choices, TableChoices
 from transcox_core.data.options import Reading, Recipe

@@ -13,8 +13,7 @@ from transcox_core import InputError, SourceSummary, TransCoxFitter
 from transcox_core.data.errors import Question
 from transcox_core.data.examples import ASSETS
 from transcox_core.evaluation.source_check import check_source
-from transcox_core.models.published.baseline import pasted_survival
-from transcox_core.models.published.notation import pasted_effects
+from transcox_core.models.published.pasted import pasted_effects, pasted_survival
 from transcox_core.models.study import prepare_study
 
 from_tables = SourceSummary.from_tables

@@ -12,10 +12,10 @@ from transcox_app.data.controls import action, asked_for, pick_some, setter, sho
 from transcox_app.data.workspace import Workspace, workspace
 from transcox_app.state import remember
 from transcox_app.widgets import plain
-from transcox_core.data.alignment import NOT_IN_SOURCE
 from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import Question
 from transcox_core.data.guesses import suggest_matches
+from transcox_core.data.lining_up import NOT_IN_SOURCE
 from transcox_core.data.screening import holders, reason_in_name
 from transcox_core.data.spelling import as_text
 from transcox_core.reporting.text import format_percent

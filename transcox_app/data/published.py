@@ -16,7 +16,7 @@ from transcox_core.data.examples import ASSETS
 from transcox_core.models.published import summary_from_tables
 from transcox_core.models.published.effects import ESTIMATES, Effect, read_effects
 from transcox_core.models.published.matching import TargetColumns, Term
-from transcox_core.models.published.notation import pasted_effects
+from transcox_core.models.published.pasted import pasted_effects
 from transcox_core.models.published.terms import Matches, build_encoding, match_rows, unlisted_levels
 from transcox_core.models.summary import SourceSummary
 from transcox_core.reporting.cohort_comparison import source_effects_table

@@ -10,8 +10,9 @@ from transcox_app.widgets import plain
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.units import DAYS_IN
 from transcox_core.models.published.assemble import SAME_UNIT
-from transcox_core.models.published.baseline import KINDS, pasted_survival, read_curve
+from transcox_core.models.published.baseline import KINDS, read_curve
 from transcox_core.models.published.matching import TargetColumns
+from transcox_core.models.published.pasted import pasted_survival
 from transcox_core.models.published.terms import Matches
 
 NONE, TYPED, UPLOADED = "No baseline", "Type survival at a few times", "Upload a curve"

@@ -14,7 +14,7 @@ from transcox_app.data.uploads import uploader
 from transcox_app.widgets import plain
 from transcox_core.data.errors import InputError, Question
 from transcox_core.data.tables import read_table, sheet_names
-from transcox_core.models.published.notation import MOST_PASTED_CHARACTERS
+from transcox_core.models.published.pasted import MOST_PASTED_CHARACTERS
 
 T = TypeVar("T")
 

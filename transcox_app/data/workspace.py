@@ -16,10 +16,10 @@ import streamlit as st
 
 from transcox_app.data.slot import Slot
 from transcox_app.state import current_study, set_study
-from transcox_core.data.alignment import Lender, screen_columns
 from transcox_core.data.choices import Choices
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
+from transcox_core.data.lining_up import SummaryColumns, screen_columns
 from transcox_core.data.options import Reading, Recipe, sort_options
 from transcox_core.data.records import Records
 from transcox_core.models.study import Source, Study, prepare_study, split_readings
@@ -110,9 +110,9 @@ class Workspace:
         except InputError as error:
             self.problem = error.with_traceback(None)
 
-    def lenders(self) -> list[Lender]:
+    def lenders(self) -> list[SummaryColumns]:
         return [
-            Lender(slot.content.name, slot.content.encoding, slot.choices.reading.get("columns", {}))
+            SummaryColumns(slot.content.name, slot.content.encoding, slot.choices.reading.get("columns", {}))
             for slot in self.loaded_sources
             if isinstance(slot.content, SourceSummary)
         ]

@@ -10,12 +10,12 @@ from transcox_app.validation.settings import kept
 from transcox_app.widgets import plain, show_chart, show_table
 from transcox_core.evaluation.candidates import candidates
 from transcox_core.evaluation.textbook import textbook_lesson
-from transcox_core.models.deviance import PathFitter
-from transcox_core.models.elastic_net import ElasticNetCoxFitter
-from transcox_core.models.forest import RandomSurvivalForestFitter
-from transcox_core.models.selection import SelectionCoxFitter
+from transcox_core.models.learners.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.learners.forest import RandomSurvivalForestFitter
+from transcox_core.models.learners.paths import PathFitter
+from transcox_core.models.learners.selection import SelectionCoxFitter
+from transcox_core.models.learners.trees import SurvivalTreeFitter
 from transcox_core.models.study import Study
-from transcox_core.models.trees import SurvivalTreeFitter
 from transcox_core.reporting import learner_figures as figures
 from transcox_core.reporting.text import format_number
 from transcox_core.reporting.theme import STYLES, TimeAxis

@@ -7,7 +7,8 @@ from transcox_app.jobs import run_job
 from transcox_app.validation.run import Result
 from transcox_app.validation.settings import ALWAYS, kept
 from transcox_app.widgets import plain, show_chart, show_table
-from transcox_core.evaluation.curves import ACT_ON_ALL, calibration_groups, decision_curves
+from transcox_core.evaluation.calibration_groups import calibration_groups
+from transcox_core.evaluation.decision_curves import ACT_ON_ALL, decision_curves
 from transcox_core.evaluation.learning import learning_curve
 from transcox_core.evaluation.measures import MEASURES
 from transcox_core.evaluation.subgroups import subgroups

@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from transcox_core.evaluation.outcomes import Estimate, Outcomes
+from transcox_core.evaluation.outcomes import Measurement, Outcomes
 
 _STEEPEST = 20.0  # log hazard ratio per standard deviation, beyond which the slope has no finite estimate
 
 
-def observed_risk(outcomes: Outcomes, horizon: float) -> Estimate:
+def observed_risk(outcomes: Outcomes, horizon: float) -> Measurement:
     """One minus Kaplan–Meier, or Aalen–Johansen where deaths compete: the weighted mean equals both."""
     return outcomes.mean(outcomes.had_event(horizon), horizon)
 
 
-def observed_over_expected(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Estimate:
+def observed_over_expected(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Measurement:
     """Observed risk over mean predicted risk. Above 1, the model predicts too few events."""
     observed, expected = observed_risk(outcomes, horizon), float(risk.mean())
     if not expected > 0:
-        return Estimate.undefined(len(outcomes))
+        return Measurement.undefined(len(outcomes))
     ratio = observed.value / expected
-    return Estimate(ratio, (observed.influence - ratio * (risk - expected) / len(risk)) / expected)
+    return Measurement(ratio, (observed.influence - ratio * (risk - expected) / len(risk)) / expected)
 
 
-def calibration_slope(outcomes: Outcomes, risk: np.ndarray, horizon: float = np.inf) -> Estimate:
+def calibration_slope(outcomes: Outcomes, risk: np.ndarray, horizon: float = np.inf) -> Measurement:
     """The coefficient of log(−log(1 − risk)) up to the horizon. Below 1, predictions are too extreme.
 
     It is Cox's coefficient, or Fine and Gray's where deaths compete.
@@ -30,19 +30,19 @@ def calibration_slope(outcomes: Outcomes, risk: np.ndarray, horizon: float = np.
 
     inside = risk[(risk > 0) & (risk < 1)]
     if not len(inside):
-        return Estimate.undefined(len(outcomes))
+        return Measurement.undefined(len(outcomes))
     index = np.log(-np.log1p(-np.clip(risk, inside.min(), inside.max())))
     split = outcomes.split
     index -= (np.bincount(split, index) / np.maximum(np.bincount(split), 1))[split]
     spread = float(index.std())
     if spread < 1e-9:
-        return Estimate.undefined(len(outcomes))
+        return Measurement.undefined(len(outcomes))
     equation = _SlopeEquation(outcomes, index, horizon)
     limit = min(_STEEPEST / spread, 300 / np.abs(index).max())
     if not equation.score(-limit) > 1e-9 or not equation.score(limit) < -1e-9:
-        return Estimate.undefined(len(outcomes))
+        return Measurement.undefined(len(outcomes))
     slope = float(brentq(equation.score, -limit, limit, xtol=1e-10))
-    return Estimate(slope, equation.influence(slope))
+    return Measurement(slope, equation.influence(slope))
 
 
 class _SlopeEquation:

@@ -11,13 +11,13 @@ from transcox_core.models.cox import (
     SourceCoxFitter,
     StratifiedCoxFitter,
 )
-from transcox_core.models.elastic_net import ElasticNetCoxFitter
-from transcox_core.models.forest import BaggedTreesFitter, RandomSurvivalForestFitter
-from transcox_core.models.kaplan_meier import NoCovariatesFitter
-from transcox_core.models.selection import SelectionCoxFitter
+from transcox_core.models.learners.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.learners.forest import BaggedTreesFitter, RandomSurvivalForestFitter
+from transcox_core.models.learners.no_covariates import NoCovariatesFitter
+from transcox_core.models.learners.selection import SelectionCoxFitter
+from transcox_core.models.learners.trees import SurvivalTreeFitter
 from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
-from transcox_core.models.trees import SurvivalTreeFitter
 
 # Refitting to more source rows than this in every resample takes too long to do unasked.
 MOST_ROWS_TO_POOL = 20_000

@@ -9,7 +9,7 @@ import pandas as pd
 
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.evaluation.measures import MEASURES, Measure
-from transcox_core.evaluation.outcomes import Estimate
+from transcox_core.evaluation.outcomes import Measurement
 from transcox_core.evaluation.resampling import Predictions
 from transcox_core.numerics.arrays import Flags, Floats, Indices
 from transcox_core.numerics.hazards import Z_95
@@ -35,7 +35,7 @@ class Score:
 
     @classmethod
     def of(
-        cls, estimate: Estimate, predictions: Predictions, rows: Indices, of_pairs: bool = False
+        cls, estimate: Measurement, predictions: Predictions, rows: Indices, of_pairs: bool = False
     ) -> "Score":
         repeats = predictions.repeat[-1] + 1
         by_patient = np.bincount(predictions.patient[rows], estimate.influence, len(predictions.cohort))
@@ -187,7 +187,7 @@ def _measure(predictions: Predictions, measure: Measure, model: str, position: i
     risks = predictions.risks[model][used]
     if len(rows) < len(outcomes):
         outcomes, risks = outcomes.subset(rows), risks[:, rows]
-    estimate = measure(outcomes, risks, predictions.times[used]) if len(rows) else Estimate.undefined(0)
+    estimate = measure(outcomes, risks, predictions.times[used]) if len(rows) else Measurement.undefined(0)
     return Score.of(estimate, predictions, rows, measure.of_pairs)
 
 

@@ -5,23 +5,23 @@ A patient who died of another cause never has the event, so is a control for eve
 
 import numpy as np
 
-from transcox_core.evaluation.outcomes import Estimate, Outcomes
+from transcox_core.evaluation.outcomes import Measurement, Outcomes
 
 
-def harrell_c(outcomes: Outcomes, risk: np.ndarray, horizon: float = np.inf) -> Estimate:
+def harrell_c(outcomes: Outcomes, risk: np.ndarray, horizon: float = np.inf) -> Measurement:
     """The share of comparable pairs that are ranked rightly, among events up to the horizon."""
     return _concordance(outcomes, risk, horizon, np.ones(len(outcomes)))
 
 
-def uno_c(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Estimate:
+def uno_c(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Measurement:
     """Concordance weighted so that it does not depend on how patients were censored."""
     return _concordance(outcomes, risk, horizon, 1 / outcomes.still_followed())
 
 
-def auc(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Estimate:
+def auc(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Measurement:
     """The chance that a patient with the event by the horizon was given more risk than one without."""
     if not outcomes.known_at(horizon):
-        return Estimate.undefined(len(outcomes))
+        return Measurement.undefined(len(outcomes))
     weights, is_case = outcomes.weights(horizon), outcomes.had_event(horizon)
     cases, controls = weights * is_case, weights * ~is_case
     ranks = np.unique(risk, return_inverse=True)[1]
@@ -34,10 +34,10 @@ def auc(outcomes: Outcomes, risk: np.ndarray, horizon: float) -> Estimate:
         return lower, np.bincount(outcomes.split, partners)[outcomes.split]
 
     share = _share_of_pairs(cases, *lower_and_all(controls), controls, *lower_and_all(cases))
-    return Estimate(share.value, share.influence + outcomes.weight_influence(share.influence, horizon))
+    return Measurement(share.value, share.influence + outcomes.weight_influence(share.influence, horizon))
 
 
-def _concordance(outcomes: Outcomes, risk: np.ndarray, horizon: float, weights: np.ndarray) -> Estimate:
+def _concordance(outcomes: Outcomes, risk: np.ndarray, horizon: float, weights: np.ndarray) -> Measurement:
     # Within a split rows are ordered by time, events first; tied events are not comparable.
     stride = 2 * len(outcomes)
     keys = outcomes.split * stride + 2 * outcomes.time_rank + ~outcomes.event
@@ -61,7 +61,7 @@ def _concordance(outcomes: Outcomes, risk: np.ndarray, horizon: float, weights: 
         for cases, controls, controls_at, cases_at in pairings
     ]
     share = _share_of_pairs(*(np.concatenate(part) for part in zip(*parts, strict=True)))
-    return Estimate(share.value, np.bincount(np.tile(order, len(parts)), share.influence))
+    return Measurement(share.value, np.bincount(np.tile(order, len(parts)), share.influence))
 
 
 def _share_of_pairs(
@@ -71,15 +71,15 @@ def _share_of_pairs(
     controls: np.ndarray,
     lower_cases: np.ndarray,
     all_cases: np.ndarray,
-) -> Estimate:
+) -> Measurement:
     """The weighted share of pairs in which the case has the higher risk, from each row's partners."""
     pairs = cases @ all_controls
     if not pairs > 0:
-        return Estimate.undefined(len(cases))
+        return Measurement.undefined(len(cases))
     value = float(cases @ lower_controls / pairs)
     as_case = cases * (lower_controls - value * all_controls)
     as_control = controls * ((1 - value) * all_cases - lower_cases)
-    return Estimate(value, (as_case + as_control) / pairs)
+    return Measurement(value, (as_case + as_control) / pairs)
 
 
 def _lower_in_range(

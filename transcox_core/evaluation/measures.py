@@ -8,7 +8,7 @@ import numpy as np
 from transcox_core.evaluation.accuracy import brier_score, integrated_brier_score, prediction_error
 from transcox_core.evaluation.calibration import calibration_slope, observed_over_expected
 from transcox_core.evaluation.discrimination import auc, harrell_c, uno_c
-from transcox_core.evaluation.outcomes import Estimate, Outcomes
+from transcox_core.evaluation.outcomes import Measurement, Outcomes
 from transcox_core.numerics.arrays import Floats
 
 
@@ -16,13 +16,13 @@ from transcox_core.numerics.arrays import Floats
 class Measure:
     label: str
     meaning: str
-    compute: Callable[..., Estimate]
+    compute: Callable[..., Measurement]
     bounds: tuple[float, float] = (0.0, 1.0)
     landmark: float | None = None  # chance or perfection, worth a line on a chart
     of_pairs: bool = False
     integrates: bool = False
 
-    def __call__(self, outcomes: Outcomes, risks: np.ndarray, times: Floats) -> Estimate:
+    def __call__(self, outcomes: Outcomes, risks: np.ndarray, times: Floats) -> Measurement:
         """The measure at the last of `times`, given risks at each of them."""
         if self.integrates:
             return self.compute(outcomes, risks, times)

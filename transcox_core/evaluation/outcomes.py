@@ -6,14 +6,14 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Measurement:
     """A measure with each row's share of its sampling error, so that two models can be paired."""
 
     value: float
     influence: np.ndarray
 
     @classmethod
-    def undefined(cls, rows: int) -> "Estimate":
+    def undefined(cls, rows: int) -> "Measurement":
         return cls(np.nan, np.full(rows, np.nan))
 
     @property
@@ -21,8 +21,8 @@ class Estimate:
         """For rows that are different patients."""
         return float(np.linalg.norm(self.influence))
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.influence - other.influence)
+    def __sub__(self, other: "Measurement") -> "Measurement":
+        return Measurement(self.value - other.value, self.influence - other.influence)
 
 
 class Outcomes:
@@ -74,13 +74,13 @@ class Outcomes:
         """Inverse-probability-of-censoring weights: zero for those lost before the horizon."""
         return ~(self.censored & (self.time < horizon)) / self.still_followed(horizon)
 
-    def mean(self, values: np.ndarray, horizon: float) -> Estimate:
+    def mean(self, values: np.ndarray, horizon: float) -> Measurement:
         """The mean of something that is only seen in patients whose state at the horizon is known."""
         if not self.known_at(horizon):
-            return Estimate.undefined(len(self))
+            return Measurement.undefined(len(self))
         shares = self.weights(horizon) * values / len(self)
         value = float(shares.sum())
-        return Estimate(value, shares - value / len(self) + self.weight_influence(shares, horizon))
+        return Measurement(value, shares - value / len(self) + self.weight_influence(shares, horizon))
 
     def weight_influence(self, shares: np.ndarray, horizon: float) -> np.ndarray:
         """How each row moves a sum of weighted `shares` through the estimated censoring curve."""

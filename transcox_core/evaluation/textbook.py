@@ -10,9 +10,9 @@ from transcox_core.data.encoding import Covariate, Encoding
 from transcox_core.data.examples import ASSETS
 from transcox_core.evaluation.comparison import Comparison
 from transcox_core.evaluation.validation import compare_models
-from transcox_core.models.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.learners.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.learners.trees import SurvivalTreeFitter
 from transcox_core.models.study import Study
-from transcox_core.models.trees import SurvivalTreeFitter
 
 # What the textbook's own random folds chose; any cp from 0.018 to 0.026 gives its tree.
 PENALTY = exp(-3.886169)

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.alignment import Alignment, Lender, align, encode_like
 from transcox_core.data.cohort import Cohort
+from transcox_core.data.complete_rows import encode_like
 from transcox_core.data.duplicates import duplicate_groups
 from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import DataWarning, InputError, Question, quoted
+from transcox_core.data.lining_up import LinedUp, SummaryColumns, line_up
 from transcox_core.data.notes import (
     centre_notes,
     cohort_notes,
@@ -96,7 +97,7 @@ def prepare_study(
 
     records = _read_records(target, reading, tables, readings, recipe)
     given = [(s, r) for s, r in zip(tables, readings, strict=True) if isinstance(s, SourceSummary)]
-    aligned = align(records, [Lender(r.name, s.encoding, r.columns) for s, r in given], recipe)
+    aligned = line_up(records, [SummaryColumns(r.name, s.encoding, r.columns) for s, r in given], recipe)
     lent = [_as_read(s, r, encoding) for (s, r), encoding in zip(given, aligned.lent, strict=True)]
 
     unit = _common_unit(aligned, records, lent)
@@ -174,7 +175,7 @@ def _as_read(summary: SourceSummary, reading: Reading, encoding: Encoding) -> So
     return replace(summary, name=reading.name, encoding=encoding, time_unit=unit)
 
 
-def _common_unit(aligned: Alignment, records: list[Records], summaries: list[SourceSummary]) -> str | None:
+def _common_unit(aligned: LinedUp, records: list[Records], summaries: list[SourceSummary]) -> str | None:
     """The target's unit. If it has none, that of the sources, whose follow-up is then on its scale."""
     target, *others = (TimeScale.of(c, read.owner) for c, read in zip(aligned.cohorts, records, strict=True))
     others += filter(None, map(_summary_scale, summaries))
@@ -190,10 +191,13 @@ def _summary_scale(summary: SourceSummary) -> TimeScale | None:
     baseline = summary.effects.baseline
     if baseline is None or not baseline.cumulative_hazard[-1] > 0:
         return None
-    survival = np.exp(-np.append(0.0, baseline.cumulative_hazard))
-    at_risk = np.diff(baseline.times, prepend=0.0) @ (survival[1:] + survival[:-1]) / 2
-    per_event = at_risk / -np.expm1(-baseline.cumulative_hazard[-1])
-    return TimeScale(f"'{summary.name}'", summary.time_unit, baseline.follow_up, per_event)
+    times, hazard = np.append(0.0, baseline.times), np.append(0.0, baseline.cumulative_hazard)
+
+    def rate_until(time: float) -> float:
+        survival = np.exp(-np.interp(np.linspace(0, time, 50), times, hazard))
+        return float((1 - survival[-1]) / (survival.mean() * time))
+
+    return TimeScale(f"'{summary.name}'", summary.time_unit, baseline.follow_up, rate_until)
 
 
 def _in_unit(cohort: Cohort, unit: str | None) -> Cohort:
@@ -208,7 +212,7 @@ def _refuse_duplicates(groups: list[list[str]], owner: str) -> None:
         raise Question(f"{problem} Leave one out.", "covariates")
 
 
-def _notes(study: Study, records: list[Records], aligned: Alignment) -> Iterator[str]:
+def _notes(study: Study, records: list[Records], aligned: LinedUp) -> Iterator[str]:
     target = study.target
     lent = [{c.name: c.levels for c in source.encoding.covariates} for source in study.sources]
     for group in duplicate_groups(target.x, target.encoding):

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from transcox_core.data.encoding import Encoding
-from transcox_core.models.elastic_net import ElasticNetCoxFitter
-from transcox_core.models.trees import Node, SurvivalTreeFitter
+from transcox_core.models.learners.elastic_net import ElasticNetCoxFitter
+from transcox_core.models.learners.trees import Node, SurvivalTreeFitter
 from transcox_core.reporting.interval_figures import add_guide, error_bars
 from transcox_core.reporting.text import chart_text
 from transcox_core.reporting.theme import (

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from transcox_core.evaluation.curves import ACT_ON_ALL
+from transcox_core.evaluation.decision_curves import ACT_ON_ALL
 from transcox_core.evaluation.measures import MEASURES
 from transcox_core.reporting.interval_figures import GUIDE, add_guide, error_bars, interval_rows
 from transcox_core.reporting.theme import GREY, Style, TimeAxis, base_figure, model_band, model_line

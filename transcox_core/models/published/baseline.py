@@ -88,21 +88,7 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     return Curve(times[kept], hazard[kept], unit)
 
 
-def pasted_survival(text: str) -> pd.DataFrame:
-    """A baseline from lines such as '1 0.88', '3 years: 59%' or '5;0,44', below an optional header."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    header = lines.pop(0) if lines and not lines[0][0].isdigit() else ""
-    rows = []
-    for line in lines:
-        pair = re.fullmatch(r"(\d[^\t;:=]*?)(?:\s*[\t;:=]\s*|,?\s+|,(?=\d*\.))([\d.,·]+ ?%?)", line[:100])
-        if pair is None:
-            raise InputError(f"Write the line {quoted([line])} as a time and then survival, such as 5 0.44.")
-        rows.append(pair.groups())
-    named = _kind_named(name_words(header)) or "survival"
-    return pd.DataFrame(rows, columns=[f"time {unit_in_name(header) or ''}".strip(), named])
-
-
-def _kind_named(words: str) -> str | None:
+def kind_named(words: str) -> str | None:
     return next((kind for kind, pattern in _KIND_IN_NAME.items() if re.search(pattern, words)), None)
 
 

@@ -1,4 +1,4 @@
-"""How published tables write their headers and numbers, and what is left of them when pasted as text."""
+"""How published tables write their headers and numbers."""
 
 import re
 from collections.abc import Mapping
@@ -7,14 +7,12 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from transcox_core.data.errors import InputError, quoted
+from transcox_core.data.errors import InputError
 from transcox_core.data.names import name_words
 from transcox_core.data.spelling import as_text
 from transcox_core.data.tables import read_table
 
 Table: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | str | PathLike[str]
-
-MOST_PASTED_CHARACTERS, LONGEST_LINE = 200_000, 600
 
 # The first pattern found in a header's words decides.
 _ROLES = {
@@ -34,19 +32,10 @@ _ROLES = {
     "level": r"\b(levels?|category|categories|groups?|class ?val0|comparison)\b",
 }
 # A dash that follows a digit, or stands alone, joins the ends of an interval. Otherwise it is a sign.
-_NUMBER = r"(?:(?<![\d.])-)?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
+NUMBER = r"(?:(?<![\d.])-)?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _NOT_THE_ESTIMATE = re.compile(r"\d\d ?% ?(?:CI|confidence interval)|\b[pP](?:.value)? ?[<=>≤] ?[\d.,]+")
 # A spreadsheet's error, a bound, or a minus sign that stands apart from its number.
 _NOT_PLAIN = re.compile(r"^\s*([#<>≤≥]|- |\([\d.,]+\)$)|\d-$")
-# Possessive quantifiers keep a long line of digits or spaces from being tried in every way.
-_VALUE = r"[-−–]?(?>\d*+[.,·]\d++|\d++)"
-_PASTED_ROW = re.compile(
-    rf"(?P<name>.*?[^\s,;:])[\s,;:]++(?P<estimate>(?:{_VALUE}[\s*]*+[(\[][^()\[\]]*+[)\]]"
-    rf"|{_VALUE}[\s,;]++{_VALUE}\s*+(?:[-–]|to)\s*+{_VALUE}"
-    r"|(?:1(?:[.,·]0+)?\s*+)?\(?ref(?:erence|erent)?\.?\)?)"
-    rf"(?=[\s*†‡,;]*+(?:p?\s*+[<=]?\s*+{_VALUE}[\s*]*+)?$)|[-−–]?\d*+[.,·]\d++$)",
-    re.IGNORECASE,
-)
 
 
 def column_role(header: str) -> str:
@@ -65,7 +54,7 @@ def numbers_in(cell: str) -> list[float]:
         return []
     if "." not in text:
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
-    return [float(number) for number in re.findall(_NUMBER, text)]
+    return [float(number) for number in re.findall(NUMBER, text)]
 
 
 def as_frame(table: Table, decimal: str | None = None) -> pd.DataFrame:
@@ -81,56 +70,3 @@ def as_frame(table: Table, decimal: str | None = None) -> pd.DataFrame:
         raise InputError("Give a published table as a DataFrame, a Series, a dict or the path of a file.")
     labelled = table.index.dtype.kind not in "iu" or table.shape[1] == 1
     return table.reset_index(names=[name or "" for name in table.index.names]) if labelled else table
-
-
-def pasted_effects(text: str) -> pd.DataFrame:
-    """A table of effects from lines as they are typed, or copied from a spreadsheet, a PDF or R's console."""
-    if len(text) > MOST_PASTED_CHARACTERS:
-        raise InputError(f"The pasted table is longer than {MOST_PASTED_CHARACTERS:,} characters.")
-    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
-    if not lines or max(map(len, lines)) > LONGEST_LINE:
-        raise InputError(f"Paste one covariate to a line, of at most {LONGEST_LINE} characters.")
-    first = lines[0]
-    has_header = not _PASTED_ROW.match(first) and any(
-        column_role(cell) in ("coefficient", "ratio", "estimate")
-        for cell in [first, *re.split(r"[\s,;]+", first)]
-    )
-    if "\t" in first:
-        rows = [line.split("\t") for line in lines]
-        return _frame(rows[0], rows[1:]) if has_header else _frame(["name", "estimate", "95% CI"], rows)
-    if has_header and re.search("[,;]", first) and ";" not in first:
-        return read_table(text.encode(), name="pasted.csv")
-    if has_header and ";" in first:
-        return _frame(first.split(";"), [line.split(";") for line in lines[1:]])
-    if has_header and "se(coef)" in first:
-        return _console_table(first, lines[1:])
-    header = "estimate"
-    if has_header:
-        header = first
-    rows = [_split_line(line) for line in lines[has_header:]]
-    return _frame(["name", header], rows)
-
-
-def _split_line(line: str) -> list[str]:
-    match = _PASTED_ROW.match(line)
-    if match:
-        return [match["name"].strip(), match["estimate"]]
-    if re.search(r"\d[.·]\d++\D*+$", line):
-        raise InputError(f"Write the line {quoted([line])} as a name, then numbers such as 1.33 (1.15–1.54).")
-    return [line.strip(), ""]
-
-
-def _console_table(header: str, lines: list[str]) -> pd.DataFrame:
-    """What R prints for a Cox model, up to its second block of columns."""
-    names = header.replace("robust se", "robust_se").split()
-    rows = []
-    for line in lines:
-        cells = re.sub(r"[\s*.]+$", "", line).replace("< ", "<").rsplit(maxsplit=len(names))
-        if len(cells) <= len(names) or not re.fullmatch(f"{_NUMBER}|NA", cells[1]):
-            break
-        rows.append([cell.replace("NA", "") if cell == "NA" else cell for cell in cells])
-    return _frame(["name", *names], rows)
-
-
-def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
-    return pd.DataFrame([(row + [""] * len(header))[: len(header)] for row in rows], columns=header)

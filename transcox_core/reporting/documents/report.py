@@ -10,9 +10,9 @@ import pandas as pd
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
 from transcox_core.evaluation.assumptions import check_assumptions
+from transcox_core.evaluation.calibration_groups import calibration_groups
 from transcox_core.evaluation.cohort_comparison import compare_cohorts
 from transcox_core.evaluation.comparison import Comparison
-from transcox_core.evaluation.curves import calibration_groups
 from transcox_core.evaluation.measures import MEASURES
 from transcox_core.evaluation.validation import compare_models
 from transcox_core.evaluation.verdict import MEASURE, judge

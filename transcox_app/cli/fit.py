@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from transcox_app.cli_options import add_reading_flags, apply_flags
+from transcox_app.cli.flags import add_reading_flags, apply_flags
 from transcox_core.data.choices import Choices, TableChoices
 from transcox_core.data.errors import InputError, Question
 from transcox_core.data.tables import file_content, read_table

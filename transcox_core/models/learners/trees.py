@@ -9,9 +9,9 @@ import pandas as pd
 from transcox_core.data.encoding import Covariate
 from transcox_core.models.arguments import check_amount, check_count
 from transcox_core.models.base import Fitter
-from transcox_core.models.deviance import fold_summary
 from transcox_core.models.folds import tuning_folds
-from transcox_core.models.leaves import TreeData, children, node_rates, node_totals, poisson_deviance
+from transcox_core.models.learners.leaves import TreeData, children, node_rates, node_totals, poisson_deviance
+from transcox_core.models.learners.paths import fold_summary
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Floats, Indices
 

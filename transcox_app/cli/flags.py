@@ -32,6 +32,7 @@ _TABLE_FLAGS: dict[str, dict[str, Any]] = {
         "help": "a value that is a death from another cause; '' for none",
     },
     "time_unit": {"metavar": "UNIT", "help": "days, weeks, months or years"},
+    "time_rounding": {"metavar": "HOW", "help": "for times in whole units: up, down, nearest or visits"},
     "day_first": {
         "nargs": "?",
         "const": True,

@@ -5,8 +5,8 @@ import io
 import sys
 from collections.abc import Sequence
 
-from transcox_app import cli_fit, cli_predict, cli_published
-from transcox_app.cli_options import flag_for
+from transcox_app.cli import fit, import_summary, predict
+from transcox_app.cli.flags import flag_for
 from transcox_app.launcher import launch
 from transcox_core.data.errors import InputError, Question
 
@@ -20,9 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--port", type=int, help="the port for the app")
     parser.set_defaults(run=lambda parsed: launch(parsed.port))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    cli_fit.add_commands(commands)
-    cli_predict.add_command(commands)
-    cli_published.add_command(commands)
+    fit.add_commands(commands)
+    predict.add_command(commands)
+    import_summary.add_command(commands)
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every level's name.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -45,7 +45,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _fail(message: str) -> int:
     print(f"transcox: {message}", file=sys.stderr)
     return 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -8,8 +8,8 @@ import pandas as pd
 
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.models.arguments import check_amount
-from transcox_core.models.deviance import PathFitter, PathProblem, Sample
 from transcox_core.models.folds import tuning_folds
+from transcox_core.models.learners.paths import PathFitter, PathProblem, Sample
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.cox import FAINT_RIDGE

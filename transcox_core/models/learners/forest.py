@@ -8,7 +8,7 @@ import pandas as pd
 
 from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
-from transcox_core.models.leaves import TreeData, node_rates, poisson_deviance
+from transcox_core.models.learners.leaves import TreeData, node_rates, poisson_deviance
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Floats
 

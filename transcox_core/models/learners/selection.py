@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from transcox_core.data.errors import InputError, quoted
-from transcox_core.models.deviance import PathFitter, PathProblem, Sample
 from transcox_core.models.folds import tuning_folds
+from transcox_core.models.learners.paths import PathFitter, PathProblem, Sample
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.solver import Evaluation, Solution, minimize

@@ -1,0 +1,5 @@
+import sys
+
+from transcox_app.cli import main
+
+sys.exit(main())

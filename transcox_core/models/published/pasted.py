@@ -1,0 +1,91 @@
+"""Tables from text as it is typed, or copied from a spreadsheet, a PDF or a console."""
+
+import re
+
+import pandas as pd
+
+from transcox_core.data.errors import InputError, quoted
+from transcox_core.data.names import name_words
+from transcox_core.data.tables import read_table
+from transcox_core.data.units import unit_in_name
+from transcox_core.models.published.baseline import kind_named
+from transcox_core.models.published.notation import NUMBER, column_role
+
+MOST_PASTED_CHARACTERS, LONGEST_LINE = 200_000, 600
+
+# Possessive quantifiers keep a long line of digits or spaces from being tried in every way.
+_VALUE = r"[-−–]?(?>\d*+[.,·]\d++|\d++)"
+_PASTED_ROW = re.compile(
+    rf"(?P<name>.*?[^\s,;:])[\s,;:]++(?P<estimate>(?:{_VALUE}[\s*]*+[(\[][^()\[\]]*+[)\]]"
+    rf"|{_VALUE}[\s,;]++{_VALUE}\s*+(?:[-–]|to)\s*+{_VALUE}"
+    r"|(?:1(?:[.,·]0+)?\s*+)?\(?ref(?:erence|erent)?\.?\)?)"
+    rf"(?=[\s*†‡,;]*+(?:p?\s*+[<=]?\s*+{_VALUE}[\s*]*+)?$)|[-−–]?\d*+[.,·]\d++$)",
+    re.IGNORECASE,
+)
+
+
+def pasted_effects(text: str) -> pd.DataFrame:
+    """A table of effects from lines as they are typed, or copied from a spreadsheet, a PDF or R's console."""
+    if len(text) > MOST_PASTED_CHARACTERS:
+        raise InputError(f"The pasted table is longer than {MOST_PASTED_CHARACTERS:,} characters.")
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    if not lines or max(map(len, lines)) > LONGEST_LINE:
+        raise InputError(f"Paste one covariate to a line, of at most {LONGEST_LINE} characters.")
+    first = lines[0]
+    has_header = not _PASTED_ROW.match(first) and any(
+        column_role(cell) in ("coefficient", "ratio", "estimate")
+        for cell in [first, *re.split(r"[\s,;]+", first)]
+    )
+    if "\t" in first:
+        rows = [line.split("\t") for line in lines]
+        return _frame(rows[0], rows[1:]) if has_header else _frame(["name", "estimate", "95% CI"], rows)
+    if has_header and re.search("[,;]", first) and ";" not in first:
+        return read_table(text.encode(), name="pasted.csv")
+    if has_header and ";" in first:
+        return _frame(first.split(";"), [line.split(";") for line in lines[1:]])
+    if has_header and "se(coef)" in first:
+        return _console_table(first, lines[1:])
+    header = "estimate"
+    if has_header:
+        header = first
+    rows = [_split_line(line) for line in lines[has_header:]]
+    return _frame(["name", header], rows)
+
+
+def pasted_survival(text: str) -> pd.DataFrame:
+    """A baseline from lines such as '1 0.88', '3 years: 59%' or '5;0,44', below an optional header."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    header = lines.pop(0) if lines and not lines[0][0].isdigit() else ""
+    rows = []
+    for line in lines:
+        pair = re.fullmatch(r"(\d[^\t;:=]*?)(?:\s*[\t;:=]\s*|,?\s+|,(?=\d*\.))([\d.,·]+ ?%?)", line[:100])
+        if pair is None:
+            raise InputError(f"Write the line {quoted([line])} as a time and then survival, such as 5 0.44.")
+        rows.append(pair.groups())
+    named = kind_named(name_words(header)) or "survival"
+    return pd.DataFrame(rows, columns=[f"time {unit_in_name(header) or ''}".strip(), named])
+
+
+def _split_line(line: str) -> list[str]:
+    match = _PASTED_ROW.match(line)
+    if match:
+        return [match["name"].strip(), match["estimate"]]
+    if re.search(r"\d[.·]\d++\D*+$", line):
+        raise InputError(f"Write the line {quoted([line])} as a name, then numbers such as 1.33 (1.15–1.54).")
+    return [line.strip(), ""]
+
+
+def _console_table(header: str, lines: list[str]) -> pd.DataFrame:
+    """What R prints for a Cox model, up to its second block of columns."""
+    names = header.replace("robust se", "robust_se").split()
+    rows = []
+    for line in lines:
+        cells = re.sub(r"[\s*.]+$", "", line).replace("< ", "<").rsplit(maxsplit=len(names))
+        if len(cells) <= len(names) or not re.fullmatch(f"{NUMBER}|NA", cells[1]):
+            break
+        rows.append([cell.replace("NA", "") if cell == "NA" else cell for cell in cells])
+    return _frame(["name", *names], rows)
+
+
+def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
+    return pd.DataFrame([(row + [""] * len(header))[: len(header)] for row in rows], columns=header)
