@@ -23,7 +23,8 @@ def against_r(seconds: float, function: str, file: Path, repeats: int = 7) -> st
     """Our time as a multiple of R's for the table in `file`, reading not counted."""
     package, call = R_CALLS[function]
     script = (
-        f"library({package}); d <- read.csv(commandArgs(TRUE)[1], colClasses = 'numeric'); x <- as.matrix(d[-(1:2)]); "
+        f"library({package}); d <- read.csv(commandArgs(TRUE)[1], colClasses = 'numeric'); "
+        "x <- as.matrix(d[-(1:2)]); "
         f"cat(median(replicate({repeats}, system.time({call})[['elapsed']])))"
     )
     if shutil.which("Rscript"):

@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="put the tables into the docs")
     options = parser.parse_args()
     unit = lifelines_seconds(cohort_table(6400))
-    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    machine = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
     publish("performance.md", "unit", f"In this run L was {unit:.2f} s ({machine}).", options.write)
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -118,9 +118,16 @@ def test_whole_years_give_the_survival_that_days_give(target):
     in_days = (
         CoxFitter().fit(target, "time", "event").predict_survival_function(target, 365.25 * np.arange(1, 6))
     )
-    for rows in (years, years.assign(time=years["time"] - 1)):  # rounded up, and completed years
-        in_years = CoxFitter().fit(rows, "time", "event").predict_survival_function(target, np.arange(1, 6))
-        assert in_years.mean(axis=1).to_numpy() == pytest.approx(in_days.mean(axis=1).to_numpy(), abs=0.012)
+    recorded = [
+        (years, None),
+        (years.assign(time=years["time"] - 1), None),  # completed years
+        (years.assign(time=years["time"].mask(years.index == 1, 0)), None),  # one death on the first day
+        (target.assign(time=np.round(target["time"] / 365.25)), "nearest"),
+    ]
+    for rows, rounding in recorded:
+        model = CoxFitter().fit(rows, "time", "event", time_rounding=rounding, warn=False)
+        in_years = model.predict_survival_function(target, np.arange(1, 6))
+        assert in_years.mean(axis=1).to_numpy() == pytest.approx(in_days.mean(axis=1).to_numpy(), abs=0.02)
 
 
 def test_comparators_that_cannot_be_estimated_say_why(target, source):

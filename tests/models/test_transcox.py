@@ -178,3 +178,10 @@ def test_bootstrap_repeats_and_counts_failures(target, source):
     table = model.bootstrap(60, seed=3)
     pd.testing.assert_frame_equal(table, model.bootstrap(60, seed=3, n_jobs=2))
     assert table["failed"].iloc[0] > 0 and (table["failed"] + table["resamples"] == 60).all()
+
+
+def test_a_source_cut_short_is_not_taken_for_another_time_unit(target, source):
+    brief = source.assign(time=source["time"].clip(upper=90), event=source["event"] * (source["time"] <= 90))
+    assert fit(source, brief).follow_up_ == source["time"].max()
+    with pytest.raises(InputError, match="time unit"):
+        fit(target, source.assign(time=source["time"] / 30.4))

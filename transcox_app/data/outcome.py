@@ -12,6 +12,7 @@ from transcox_core.data.cells import Cells
 from transcox_core.data.events import values_among
 from transcox_core.data.guesses import MOST_EVENT_VALUES
 from transcox_core.data.options import as_list
+from transcox_core.data.rounding import ROUNDINGS
 from transcox_core.data.units import DAYS_IN, unit_in_name
 
 _TWO_DATES = "The time between two dates…"
@@ -56,6 +57,15 @@ def _time_controls(slot: Slot) -> None:
         unknown = "Not stated" if slot is workspace().target else "As the target"
         pick_one(
             "Time unit", f"unit-{slot.key}", DAYS_IN, unit, setter(reading, "time_unit"), placeholder=unknown
+        )
+    if slot.records and (rounding := slot.records.time_rounding):
+        pick_one(
+            "Time rounding",
+            f"rounding-{slot.key}",
+            ROUNDINGS,
+            rounding,
+            save,
+            format_func=lambda name: ROUNDINGS[name].capitalize(),
         )
 
 

@@ -23,7 +23,7 @@ from transcox_core.models.sources import read_source
 from transcox_core.models.summary import SourceSummary
 
 _DEPENDENTS = {
-    "duration_col": ("time_unit", "day_first"),
+    "duration_col": ("time_unit", "time_rounding", "day_first"),
     "event_col": ("event_value", "censored_value", "competing_value"),
     "event_value": ("censored_value", "competing_value"),
 }

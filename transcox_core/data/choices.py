@@ -120,6 +120,7 @@ _READING = dict.fromkeys(("event_value", "censored_value", "competing_value"), _
     "duration_col": lambda value: _text(value) or _row(_text, _text)(value),
     "event_col": _text,
     "time_unit": _text,
+    "time_rounding": _text,
     "day_first": _one_of(True, False),
     "where": _list(_row(_text, _text, _some(_cell))),
     "columns": _mapping(_text),

@@ -29,6 +29,7 @@ class Reading:
     censored_value: Any = None
     competing_value: Any = None
     time_unit: str | None = None
+    time_rounding: str | None = None
     day_first: bool | None = None
     where: Sequence[Filter] = ()
     columns: Mapping[str, str] = field(default_factory=dict)

@@ -19,6 +19,7 @@ from transcox_core.data.filters import apply_filter
 from transcox_core.data.limits import check_shape
 from transcox_core.data.names import find_column, name_key, require_column
 from transcox_core.data.options import Reading, as_list, is_listed, setting_for
+from transcox_core.data.rounding import ROUNDINGS, evident_rounding, interval_ends
 from transcox_core.data.spelling import parse_number
 from transcox_core.data.units import conversion, standard_unit, unit_in_name
 
@@ -74,6 +75,7 @@ class Records:
         self.event, self.competing, self.outcome = read_events(
             self.cells(self.event_column), self.event_column, self.reading, self.owner, prefix
         )
+        self.time_rounding = self._settle_rounding()
 
     @property
     def outcome_columns(self) -> list[Hashable]:
@@ -209,6 +211,18 @@ class Records:
         if not time.any():
             raise InputError(f"Every follow-up time in '{column}' of {self.owner} is 0.")
         return time, unit
+
+    def _settle_rounding(self) -> str | None:
+        ended = self.event if self.competing is None else self.event | self.competing
+        rounding = self.reading.time_rounding or evident_rounding(self.time, ended)
+        if rounding:
+            self.time = interval_ends(self.time, ended, rounding)
+            if not self.reading.time_rounding:
+                self.notes.append(
+                    f"In {self.owner}, times are in whole units and are read as {ROUNDINGS[rounding]}. "
+                    "If they were recorded otherwise, set the time rounding."
+                )
+        return rounding
 
     def _days_between_dates(self) -> np.ndarray:
         start, end = (self.cells(column) for column in self.time_columns)

@@ -1,6 +1,9 @@
 """Whether two cohorts count time in the same unit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import Question
@@ -8,35 +11,35 @@ from transcox_core.data.errors import Question
 
 @dataclass(frozen=True)
 class TimeScale:
-    """A cohort's unit if known, its longest follow-up, and its time at risk for each event."""
+    """A cohort's unit if known, its longest follow-up, and its rate of events up to any time."""
 
     owner: str
     unit: str | None
     longest: float
-    per_event: float
+    rate_until: Callable[[float], float]
 
     @classmethod
     def of(cls, cohort: Cohort, owner: str) -> "TimeScale":
-        return cls(
-            owner, cohort.time_unit, float(cohort.time.max()), float(cohort.time.sum()) / cohort.events
-        )
+        def rate_until(time: float) -> float:
+            return (np.count_nonzero(cohort.event & (cohort.time <= time)) + 0.5) / np.minimum(
+                cohort.time, time
+            ).sum()
 
-    def ratios(self, other: "TimeScale") -> tuple[float, float]:
-        """Of the longer follow-up to the shorter, and of those cohorts' time for each event.
-
-        Another unit stretches both alike. Shorter follow-up, or sicker patients, change mainly one.
-        """
-        short, long = sorted([self, other], key=lambda scale: scale.longest)
-        return long.longest / short.longest, long.per_event / short.per_event
+        return cls(owner, cohort.time_unit, float(cohort.time.max()), rate_until)
 
     def clearly_differs(self, other: "TimeScale") -> bool:
-        follow_up, pace = self.ratios(other)
-        return (follow_up > 3.5 and pace > 6) or (follow_up > 10 and pace > 2) or follow_up > 25
+        return self._exceeds(other, follow_up=3.5, pace=6) or self._exceeds(other, follow_up=10, pace=3)
 
     def may_differ(self, other: "TimeScale") -> bool:
         """As days and weeks can, but also a far more aggressive disease: worth a note, not a question."""
-        follow_up, pace = self.ratios(other)
-        return (follow_up > 2 and pace > 5) or follow_up > 10
+        return self._exceeds(other, follow_up=2, pace=5) or self._exceeds(other, follow_up=10, pace=1.5)
+
+    def _exceeds(self, other: "TimeScale", follow_up: float, pace: float) -> bool:
+        """A larger unit shortens follow-up and speeds events up. Follow-up cut short does only the first."""
+        short, long = sorted([self, other], key=lambda scale: scale.longest)
+        if long.longest <= follow_up * short.longest:
+            return False
+        return short.rate_until(short.longest) > pace * long.rate_until(short.longest)
 
 
 def require_one_unit(target: TimeScale, other: TimeScale, other_argument: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from transcox_core.models.alignment import Lender
 from transcox_core.models.standard_target import StandardTarget
 from transcox_core.numerics.arrays import Floats
-from transcox_core.numerics.averaging import average, pooled
+from transcox_core.numerics.averaging import average, compatible, pooled
 from transcox_core.numerics.gaussian import Normal
 from transcox_core.numerics.hazards import Z_95, HazardModel, Uncertainty
 from transcox_core.numerics.hypotheses import drift_basis
@@ -16,6 +16,7 @@ from transcox_core.numerics.likelihoods import PartialLikelihood
 from transcox_core.numerics.risk_sets import RiskSets
 
 FEWEST_CELLS, MOST_CELLS, EVENTS_PER_CELL = 10, 28, 5
+MOST_FINE_CELLS, EVENTS_PER_FINE_CELL = 90, 3
 # Shrinkage errs towards the source, so an interval also spans the sceptical fit by this many of its standard
 # errors. The first keeps coverage above 90% at the least favourable difference. It grows to the second as the
 # chance that all effects differ goes through DOUBT.
@@ -38,22 +39,27 @@ class Differences:
 
 
 class AutomaticFit:
-    def __init__(self, target: StandardTarget) -> None:
-        self.target, timeline = target, target.timeline
-        cells = int(np.clip(timeline.event_counts.sum() // EVENTS_PER_CELL, FEWEST_CELLS, MOST_CELLS))
+    def __init__(self, target: StandardTarget, follow_bumps: bool = True) -> None:
+        self.target, events = target, target.timeline.event_counts.sum()
+        self._fit(int(np.clip(events // EVENTS_PER_CELL, FEWEST_CELLS, MOST_CELLS)))
+        finer = int(min(events // EVENTS_PER_FINE_CELL, MOST_FINE_CELLS))
+        if follow_bumps and self._average.local_departures > 0.5 and finer > len(self.edges):
+            self._fit(finer)
+
+    def _fit(self, cells: int) -> None:
+        target, timeline = self.target, self.target.timeline
         self.edges = timeline.grid(cells)
         self.likelihood = PartialLikelihood(
             RiskSets.between(self.edges, timeline.time, timeline.event), target.x
         )
         self._person_time = self.likelihood.risk.at_risk(np.ones(len(target.x))) * np.diff(self.edges)
-        priors = [self._prior(lender) for lender in target.lenders]
-        # Each source is tried alone, and all together; `_shares` says what each of these owes to each source.
+        self._priors = priors = [self._prior(lender) for lender in target.lenders]
+        # Each source is tried alone, and all together. `_shares` is what each try owes to each source.
         self._shares = np.eye(len(priors))
-        if len(priors) > 1:
+        if len(priors) > 1 and compatible(priors, len(target.scale)):
             events = np.array([max(lender.effects.events, 1) for lender in target.lenders])
             self._shares = np.vstack((self._shares, events / events.sum()))
             priors.append(pooled(priors))
-        self._priors = priors
         self._average = average(self.likelihood, self.edges, priors)
         self.hazards = self._model(self._average.estimate.mean)
 

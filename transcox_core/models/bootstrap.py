@@ -20,7 +20,8 @@ def resampled_coefficients(
     from joblib import Parallel, delayed
 
     seeds = np.random.SeedSequence(seed).spawn(resamples)
-    inputs = replace(transfer)  # without the cached fits
+    # Repeated patients look like bumps in the baseline, and the finer grid hardly moves a coefficient.
+    inputs = replace(transfer, follow_bumps=False)
     # max_nbytes=None keeps joblib from handing patients' rows to its workers through a file.
     batches = Parallel(n_jobs, return_as="generator", max_nbytes=None)(
         delayed(_batch)(inputs, seeds[start : start + BATCH]) for start in range(0, resamples, BATCH)

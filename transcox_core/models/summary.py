@@ -147,7 +147,7 @@ def summarize_cohort(cohort: Cohort) -> SourceSummary:
     try:
         effects = summarize_cause(cohort.time, cohort.event, x)
         if cohort.competing is not None and cohort.competing.any():
-            competing = summarize_cause(cohort.time, cohort.competing, x)
+            effects, competing = _ending_together(effects, summarize_cause(cohort.time, cohort.competing, x))
     except (NotConvergedError, np.linalg.LinAlgError):
         raise InputError(
             f"The Cox model of {cohort.name} did not converge. Choose fewer covariates."
@@ -155,6 +155,14 @@ def summarize_cohort(cohort: Cohort) -> SourceSummary:
     return SourceSummary(
         cohort.name, encoding, effects, competing, len(cohort), cohort.time_unit, rare_levels(encoding, x)
     )
+
+
+def _ending_together(*causes: CoxSummary) -> list[CoxSummary]:
+    """One cause's end of follow-up could be the time of the other's last event."""
+    end = min(cause.baseline.follow_up for cause in causes if cause.baseline)
+    return [
+        replace(cause, baseline=cause.baseline and replace(cause.baseline, follow_up=end)) for cause in causes
+    ]
 
 
 def _varying_part(cohort: Cohort) -> tuple[Encoding, Floats]:
@@ -195,7 +203,7 @@ def summarize_cause(time: Floats, event: Flags, x: Floats, as_recorded: bool = F
         model.cumulative * model.relative_hazard(centre),
         fit.likelihood.risk.events.cumsum(),
         centre,
-        model.times[-1] if coarse else fit.timeline.shareable_follow_up,
+        fit.timeline.shareable_follow_up,
         model.steps,
         at_centre=True,
     )

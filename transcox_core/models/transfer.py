@@ -24,6 +24,7 @@ class Transfer:
     lenders: Sequence[Lender]
     given: Mapping[str, float]  # penalties by name; none, outside the published mode, means automatic
     as_published: bool = False
+    follow_bumps: bool = True  # refit on a finer grid where the baseline has a burst or a bump
 
     @property
     def is_automatic(self) -> bool:
@@ -35,7 +36,7 @@ class Transfer:
 
     @cached_property
     def automatic(self) -> AutomaticFit:
-        return AutomaticFit(self.standard)
+        return AutomaticFit(self.standard, self.follow_bumps)
 
     @cached_property
     def problem(self) -> Problem:

@@ -6,6 +6,7 @@ The unknowns are the standardised coefficients, then the log hazard of each cell
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,9 @@ class Chances(NamedTuple):
 class Opinion:
     """What the target says, if one source is the right one to start from."""
 
-    def __init__(self, source: Normal, target: Expansion, shapes: Floats, directions: Floats) -> None:
+    def __init__(
+        self, source: Normal, target: Expansion, shapes: Floats, directions: Floats, free: Floats
+    ) -> None:
         terms = len(target.cox.point)
         self._source, self._terms, self._directions = source, terms, directions
         self._spread = np.repeat(source.covariance[None], len(shapes), axis=0)
@@ -61,7 +64,7 @@ class Opinion:
         )
         self._gap = _gaps(reduced, terms)
         self._options = options = hypotheses.departures(
-            source.mean[:terms], np.abs(self._gap.mean) / np.sqrt(self._gap.covariance), directions
+            source.mean[:terms], np.abs(self._gap.mean) / np.sqrt(self._gap.covariance), directions, free
         )
         self._given_both = both = reduced.shifted(options.mean).widened(options.covariance)
 
@@ -133,6 +136,11 @@ class Average:
         ]
 
     @property
+    def local_departures(self) -> float:
+        """The chance that the baseline departs from the source's in ways that no smooth drift follows."""
+        return float(self.weights.sum(axis=0) @ (hypotheses.SHAPES[:, 2] > 0))
+
+    @property
     def best(self) -> int:
         return int(self.weights.sum(axis=1).argmax())
 
@@ -141,13 +149,14 @@ def average(likelihood: PartialLikelihood, edges: Floats, sources: Sequence[Norm
     terms = len(likelihood.x)
     shapes = hypotheses.shape_covariances((edges[1:] + edges[:-1]) / 2)
     directions = hypotheses.single_directions(likelihood.x.T)
+    free = hypotheses.free_sizes(likelihood.x.T, likelihood.risk.events.sum())
     cox = _first_fit(likelihood, [source.mean[:terms] for source in sources])
     for expansion in range(MOST_EXPANSIONS):
         exposure, means = likelihood.exposure(cox.point)
         target = Expansion(
             cox, likelihood.risk.events, exposure * np.diff(edges), np.hstack((means, np.eye(len(means))))
         )
-        opinions = [Opinion(source, target, shapes, directions) for source in sources]
+        opinions = [Opinion(source, target, shapes, directions, free) for source in sources]
         weights, _ = normalized(np.concatenate([opinion.log_weights for opinion in opinions]))
         parts = Normal(*map(np.concatenate, zip(*(opinion.by_shape for opinion in opinions), strict=True)))
         estimate = mixture(weights, parts)
@@ -163,6 +172,15 @@ def average(likelihood: PartialLikelihood, edges: Floats, sources: Sequence[Norm
     with np.errstate(divide="ignore"):
         estimate.mean[terms:] = normalized((parts.mean[:, terms:] + np.log(weights)[:, None]).T)[1]
     return Average(estimate, opinions, weights.reshape(len(sources), -1))
+
+
+def compatible(sources: Sequence[Normal], terms: int) -> bool:
+    """Whether the sources' effects are close enough for pooling them to be worth trying."""
+    for one, other in combinations(sources, 2):
+        gap = (one.mean - other.mean)[:terms]
+        if gap @ np.linalg.solve((one.covariance + other.covariance)[:terms, :terms], gap) > 2 * terms + 6:
+            return False
+    return True
 
 
 def pooled(sources: Sequence[Normal]) -> Normal:

@@ -31,8 +31,11 @@ BROAD = (
     Broad(0.015, kept=1.0, factor=0.4, size=0.03),
     Broad(0.015, kept=0.0, factor=0.0, size=0.13),  # the source's effects say nothing
     Broad(0.007, kept=0.0, factor=0.0, size=0.35),
-    Broad(0.003, kept=1.0, factor=0.0, size=0.5),  # nearly free
+    Broad(0.003, kept=1.0, factor=0.0, size=1.0),  # nearly free: free_sizes replaces this size
 )
+FREE_SIZES = (0.35, 1.5)
+# Differences this large are about as large as effects are, so little is left to borrow.
+UNRELATED_SIZE = 0.2
 
 # The baseline's shape: the sizes of its (tilt, bend, local departures). The last is nearly free.
 SHAPES = np.array([(0, 0, 0), (0.15, 0.07, 0), (0.6, 0.25, 0), (0.3, 0.15, 0.45), (1.0, 0.5, 1.5)])
@@ -88,7 +91,12 @@ class Departures(NamedTuple):
     level_differs: Flags
 
 
-def departures(source: Floats, surprise: Floats, directions: Floats) -> Departures:
+def free_sizes(x: Floats, events: float) -> Floats:
+    """Each effect's room in the widest hypothesis: as much as the target has events to make use of."""
+    return np.where(x.any(axis=0), np.clip(np.sqrt(events / x.shape[1]) / 2, *FREE_SIZES), FREE_SIZES[0])
+
+
+def departures(source: Floats, surprise: Floats, directions: Floats, free: Floats) -> Departures:
     """All patterns of differing terms are too many: these are the most surprising k terms plus any other."""
     terms = len(source)
     few = min(len(FEW_PRIORS) - 1, terms)
@@ -96,10 +104,11 @@ def departures(source: Floats, surprise: Floats, directions: Floats) -> Departur
     prior, kept, factor, size = np.array([Broad(0, 1, 0, 0)] * few + list(BROAD)).T
     broad = np.arange(len(prior)) >= few
     singled_out = (np.argsort(np.argsort(-surprise)) < np.arange(len(prior))[:, None]) & ~broad[:, None]
-    related = np.append(kept[:-1] > 0, False)
+    related = (kept > 0) & (size < UNRELATED_SIZE)
     # Many terms together differ by little more than five would.
-    size[:-1] *= min(1.0, (5 / terms) ** 0.25)
+    size *= min(1.0, (5 / terms) ** 0.25)
     spread = (singled_out * FEW_SIZE**2 + size[:, None] ** 2)[:, None, :] * np.eye(terms)
+    spread[-1] = np.diag(free**2)
     spread += factor[:, None, None] ** 2 * np.outer(source, source)
 
     moves = directions[:, :terms]

@@ -13,6 +13,8 @@ from transcox_core.numerics.solver import minimize
 COARSE_TIE_SHARE = 0.025
 # Nothing shared outside the cohort describes fewer patients than this.
 SMALLEST_GROUP = 5
+# Times that take no more values than this are coarse however rare the event.
+FEW_INTERVALS = 40
 EXIT_REFINEMENTS = 8
 
 
@@ -31,9 +33,8 @@ class Timeline:
         return RiskSets.between(self.intervals, self.time, self.event)
 
     def grid(self, cells: int) -> Floats:
-        """Edges of up to `cells` cells, short where events are dense, that give away no event time."""
-        end = self.follow_up if self.intervals is None else self.intervals[-1]
-        events = self.event_counts.sum()
+        """Edges of about `cells` cells, short where events are dense, that give away no event time."""
+        end, events = self.follow_up, self.event_counts.sum()
         by_events = 0.7 * events / (events + 10)
         inner = self.event_times < end
         times = np.concatenate(([0.0], self.event_times[inner], [end]))
@@ -42,38 +43,39 @@ class Timeline:
         edges = np.interp(np.linspace(0, 1, cells + 1), progress, times)
         edges[-1] = end
         if self.intervals is None and not is_on_lattice(events, len(self.event_times)):
-            return edges
-        marks = times if self.intervals is None else self.intervals
+            # A hazard often starts from nothing or from a spike, so the first cell is split.
+            return np.insert(edges, 1, [edges[1] / 4, edges[1] / 2])
+        shared = np.concatenate(([True], self.event_counts[inner] >= SMALLEST_GROUP, [True]))
+        marks = times[shared] if self.intervals is None else self.intervals
         return marks if len(marks) <= cells + 1 else np.unique(marks[np.searchsorted(marks, edges)])
 
     @property
     def shareable_follow_up(self) -> float:
         """The end of follow-up, moved back where it is the time of one patient's event."""
-        lone_event = (
-            self.event_times[-1] == self.follow_up and np.sum(self.time >= self.follow_up) < SMALLEST_GROUP
-        )
-        if self.intervals is not None or not lone_event:
+        last_cell = self.time >= self.follow_up
+        if self.event_times[-1] < self.follow_up or last_cell.sum() >= SMALLEST_GROUP:
             return self.follow_up
-        return (self.follow_up + self.time[self.time < self.follow_up].max(initial=0.0)) / 2
+        if self.intervals is not None and len(self.intervals) > 2:
+            return float(self.intervals[-1 if self._ends_on_lattice else -2])
+        return (self.follow_up + self.time[~last_cell].max(initial=0.0)) / 2
+
+    @property
+    def _ends_on_lattice(self) -> bool:
+        assert self.intervals is not None
+        widths = np.diff(self.intervals[-3:])
+        return bool(np.isclose(widths[1] / widths[0], max(1, round(widths[1] / widths[0])), atol=0.01))
 
 
 def read_timeline(time: Floats, event: Flags, x: Floats, as_recorded: bool = False) -> Timeline:
     """Read a cohort's times, given its standardised covariates. `as_recorded` leaves every tie to Breslow."""
     follow_up = float(time.max())
+    if not as_recorded and not time.all():
+        # An event needs some time at risk before it, so a time of 0 joins the first that is not.
+        time = np.maximum(time, time[time > 0].min())
     event_times, counts = np.unique(time[event], return_counts=True)
-    if not as_recorded and _is_coarse(time, event_times, counts):
-        if time.min() == 0:
-            # Zeros among coarse times mean completed units: 0 is the first year, 1 the second.
-            unit = np.diff(np.unique(time)).min()
-            time, event_times = time + unit, event_times + unit
-        intervals = _intervals(time, event_times)
-        exits = _expected_exits(intervals, time, event, x)
-        return Timeline(exits, event, follow_up, event_times, counts.astype(float), intervals)
-    if not as_recorded and event_times[0] == 0:
-        # An event needs some time at risk before it.
-        instant = time[time > 0].min() / 2
-        time, event_times = np.maximum(time, instant), np.maximum(event_times, instant)
-    return Timeline(time, event, follow_up, event_times, counts.astype(float), None)
+    intervals = None if as_recorded else _intervals(time, event_times, counts)
+    exits = time if intervals is None else _expected_exits(intervals, time, event, x)
+    return Timeline(exits, event, follow_up, event_times, counts.astype(float), intervals)
 
 
 def is_on_lattice(events: float, distinct_times: int) -> bool:
@@ -81,19 +83,29 @@ def is_on_lattice(events: float, distinct_times: int) -> bool:
     return events >= SMALLEST_GROUP * distinct_times
 
 
-def _is_coarse(time: Floats, event_times: Floats, counts: np.ndarray) -> bool:
+def _intervals(time: Floats, event_times: Floats, counts: np.ndarray) -> Floats | None:
+    """The edges of the intervals in which times were recorded, if they are coarse."""
     events = counts.sum()
-    if events < 2 * max(len(counts), SMALLEST_GROUP):
-        return False
-    at_risk = len(time) - np.searchsorted(np.sort(time), event_times)
-    return bool(counts @ ((counts - 1) / at_risk) > COARSE_TIE_SHARE * events)
-
-
-def _intervals(time: Floats, event_times: Floats) -> Floats:
-    recorded = np.unique(time)
-    # Events found at scheduled visits can sit beside censoring times known to the day.
-    marks = recorded if len(recorded) <= 2 * len(event_times) + 10 else np.union1d(event_times, recorded[-1:])
-    return np.concatenate(([0.0], marks))
+    if len(event_times) > max(FEW_INTERVALS, events / 2):
+        return None
+    recorded, patients = np.unique(time, return_counts=True)
+    if len(recorded) > FEW_INTERVALS:
+        at_risk = patients[::-1].cumsum()[::-1][np.searchsorted(recorded, event_times)]
+        if counts @ ((counts - 1) / at_risk) <= COARSE_TIE_SHARE * events:
+            return None
+    marks = recorded[np.diff(recorded, prepend=0.0) > 1e-6 * recorded]
+    steps = np.diff(marks) / np.diff(marks).min(initial=np.inf)
+    if (
+        len(time) < 3 * len(marks)
+        or not np.allclose(steps, steps.round(), atol=0.05)
+        or steps.max(initial=0) > FEW_INTERVALS
+    ):
+        # Some times are exact, as when events are found at visits and censoring is known to the day.
+        shared = counts >= SMALLEST_GROUP
+        if counts[shared].sum() < 0.6 * events:
+            return None
+        marks = np.union1d(event_times[shared], recorded[-1:])
+    return np.concatenate(([0.0], marks[:-1], recorded[-1:]))
 
 
 def _expected_exits(intervals: Floats, time: Floats, event: Flags, x: Floats) -> Floats:

@@ -82,6 +82,7 @@ HARDER = {
     "Crossing baselines": SAME.with_source(shape=1.0),
     "A burst of early deaths": SAME.with_target(surge=Surge(0.0, 0.1, 0.2)),
     "A later bump": SAME.with_target(surge=Surge(0.8, 1.0, 0.5)),
+    "A sharp bump that ends at a horizon": SAME.with_target(surge=Surge(1.1, 1.2, 1.5)),
     "Heavy censoring": _BOTH.with_target(level=0.25, censoring_end=2.0),
     "A source with shorter follow-up": _BOTH.with_source(follow_up=0.7),
     "A target of 50": _BOTH.with_target(patients=50),
@@ -93,6 +94,9 @@ HARDER = {
     "A source of 150": SAME.with_source(patients=150, x3="uniform"),
     "A good source and a larger, misleading one": replace(
         SAME, sources=(SOURCE, replace(_MISLEADING, patients=20_000))
+    ),
+    "A good source and a larger one with halved effects": replace(
+        SAME, sources=(SOURCE, replace(SOURCE, patients=20_000, coefficients=_times(0.5)))
     ),
     "Times in whole years": replace(
         SAME.with_target(level=0.06, shape=1.5, censoring_end=15, whole_units=1).with_source(
