@@ -61,12 +61,11 @@ def ratios(rows):
 )
 def test_exports_give_the_rows_predictions(target, source, files, effects, baseline, at, patients):
     tables, target = (files / f"{effects}.csv", files / f"{baseline}.csv"), target.head(patients)
-    # Without the target, nothing stands in for the correlations that exports leave out.
-    for known, tolerance in ((target, 0.01), (None, 0.015)):
+    for known in (target, None):
         summary = from_tables(*tables, target=known, baseline_at=at, time_unit="days")
         np.testing.assert_allclose(summary.effects.coefficients, R_COEFFICIENTS, atol=3e-4)
         np.testing.assert_allclose(summary.effects.covariance.diagonal() ** 0.5, R_ERRORS, rtol=1e-3)
-        np.testing.assert_allclose(predictions(target, summary), predictions(target, source), atol=tolerance)
+        np.testing.assert_allclose(predictions(target, summary), predictions(target, source), atol=0.01)
         assert summary.effects.events == 1059
 
 

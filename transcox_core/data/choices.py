@@ -73,7 +73,9 @@ def _reader_call(table: TableChoices) -> str:
 
 
 def _table_choices(record: Record) -> TableChoices:
-    file_options = _checked(record.record("file_options"), {"sheet": _text, "decimal": _one_of(".", ",")})
+    file_options = _checked(
+        record.record("file_options"), {"sheet": _text, "decimal": _one_of(".", ","), "encoding": _text}
+    )
     return TableChoices(record.text("file"), file_options, _checked(record.record("reading"), _READING))
 
 

@@ -20,7 +20,12 @@ from transcox_core.data.spelling import YES_NO, as_text, level_key, parse_number
 
 _LEARN_LEVELS = ("",)  # Marks a categorical covariate until the complete rows, and so its levels, are known.
 _MOST_CODES = 12
-_RANKS = [r"no|none|never|absent|neg.*|normal|-", "low|mild", "moderate|intermediate|medium", "high|severe"]
+_RANKS = [
+    r"no|none|unchecked|never|absent|neg.*|normal|-",
+    "low|mild",
+    "moderate|intermediate|medium",
+    "high|severe",
+]
 
 
 def describe(

@@ -8,9 +8,9 @@ import pandas as pd
 
 from transcox_core.data.cells import Cells
 
-_CLOCK = r"(?:[ T,]+(\d{1,2}:\d\d.*))?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[./-](\d\d?)[./-](\d\d?){_CLOCK}|((?:19|20)\d\d)(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(rf"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{{4}}|\d\d){_CLOCK}")
+_CLOCK = r"(?:[ T,:]+(\d{1,2}:\d\d.*))?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[./-] ?(\d\d?)[./-] ?(\d\d?)\.?{_CLOCK}|((?:19|20)\d\d)(\d\d)(\d\d)")
+_YEAR_LAST = re.compile(rf"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{{4}}|\d\d)\.?{_CLOCK}")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
@@ -26,6 +26,11 @@ _SPREADSHEET_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
 
 def looks_like_date(text: str) -> bool:
     return not text.isdigit() and _iso(text, True) is not None
+
+
+def are_spreadsheet_days(numbers: np.ndarray) -> bool:
+    """Whether all are dates from 1970 to 2064 as a spreadsheet counts them. No follow-up starts so late."""
+    return bool(numbers.min() >= _SPREADSHEET_DAY_OF_1970 and numbers.max() < 60_000)
 
 
 def day_first_evidence(texts: Iterable[str]) -> tuple[set[bool], str | None]:

@@ -21,6 +21,7 @@ _REVERSIBLE_NAME = re.compile(
 _DEATH = re.compile(r"\b(dead|death|died|deceased|expired|dod|doc|verstorben|tot|décédée?|fallecid[oa])\b")
 _OTHER_CAUSE = re.compile(r"\b(other|another|unrelated|non ?cancer|intercurrent|doc|not attributable)\b")
 _THIS_CAUSE = re.compile(r"\b(disease|cancer|tumou?r|melanoma|attributable|dod|specific|dss|b?css)\b")
+_CAUSE_SPECIFIC = re.compile(r"\b(specific|dss|b?css)\b")
 _EVENT = re.compile(r"\b(event|recur\w*|relapsed?|progress(ed|ion)|failed|failure)\b")
 _NO_EVENT = re.compile(
     r"\b(alive|living|censor\w*|survived|ned|lost|lebt|lebend|vivante?|viv[oa])\b|free\b"
@@ -106,14 +107,15 @@ def _describe(column: Hashable, events: list[str], censored: list[str], competin
     if bare:
         event_words = [name_words(column)]
     is_death = all(_DEATH.search(words) for words in event_words)
-    one_cause = all(_THIS_CAUSE.search(words) for words in event_words) and (
-        is_death or re.search(r"\b(specific|dss|b?css)\b", event_words[0]) is not None
-    )
+    names_a_cause = all(_THIS_CAUSE.search(words) for words in event_words)
+    one_cause = names_a_cause and (is_death or _CAUSE_SPECIFIC.search(event_words[0]))
     censored_deaths = any(
         _DEATH.search(words) and not re.search(r"\b(no|not) de", words) for words in map(name_words, censored)
     )
-    one_cause = one_cause or re.search(r"\b(specific|dss|b?css)\b", name_words(column)) is not None
-    hidden = censored_deaths or (one_cause and not competing)
-    name = "the event" if not is_death else "death from the disease" if hidden or competing else "death"
+    one_cause = one_cause or _CAUSE_SPECIFIC.search(name_words(column))
+    hidden = censored_deaths or bool(one_cause and not competing)
+    name = "the event"
+    if is_death:
+        name = "death from the disease" if hidden or competing else "death"
     reading = f"Event is {' or '.join(events)}"
     return Outcome(name, reading, hidden, tuple(events), tuple(censored), tuple(competing))

@@ -1,27 +1,29 @@
-"""From a sheet's grid of cells to a table: finding the header, naming columns, recognising numbers."""
+"""From a sheet's grid of cells to a table: finding the header and the footer, and naming the columns."""
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.cells import Cells
-from transcox_core.data.dates import looks_like_date
 from transcox_core.data.errors import InputError
-from transcox_core.data.names import name_key, repeated_name
-from transcox_core.data.screening import is_identifier_name
-from transcox_core.data.spelling import as_text, decimal_marks, parse_number
+from transcox_core.data.names import name_key, name_words, repeated_name
+from transcox_core.data.numeric_text import is_value, recognise_numbers
+from transcox_core.data.spelling import (
+    as_text,
+    cell_text,
+    level_key,
+    means_missing,
+)
 
 SAMPLE_ROWS = 300
-_FEW_VALUES = 10
-_WITH_UNIT = re.compile(r"([$€£])? ?(-?\d[\d.,]*) ?([^\d\s.,+/:-][^\d\s]{0,10}[23]?)?")
-
-
-def is_value(text: str) -> bool:
-    """Whether a cell holds a number or a date, as a column's name does not."""
-    return parse_number(text, ".") is not None or parse_number(text, ",") is not None or looks_like_date(text)
+_MOST_FOOTER_ROWS = 20
+_FEWEST_RECORDS = 10
+_STATISTIC = re.compile(
+    r"((grand )?totals?|sum|mean|average|median|sd|std dev|min(imum)?|max(imum)?|count|summe|gesamt|mittelwert)"
+)
 
 
 def find_header(rows: Sequence[Sequence[str]], owner: str) -> int:
@@ -50,7 +52,51 @@ def find_header(rows: Sequence[Sequence[str]], owner: str) -> int:
     return max(uncommented, key=named.__getitem__)
 
 
-def name_columns(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
+def joined_header(rows: Sequence[Sequence[str]], position: int) -> tuple[list[str], int]:
+    """The column names, and the position of their last row. Merged cells spread a header over two rows."""
+    header = list(rows[position])
+    if position + 1 < len(rows) and _is_lower_half(rows[position + 1], header):
+        return [
+            low or high for high, low in zip_longest(header, rows[position + 1], fillvalue="")
+        ], position + 1
+    above = rows[position - 1] if position else []
+    if sum(map(bool, above)) > 1 and _is_lower_half(header, above):
+        return [low or high for high, low in zip_longest(above, header, fillvalue="")], position
+    return header, position
+
+
+def _is_lower_half(row: Sequence[str], upper: Sequence[str]) -> bool:
+    """Whether it holds only names, and each of the two rows has one where the other has none."""
+    pairs = list(zip_longest(upper, row, fillvalue=""))
+    return (
+        not any(map(is_value, row))
+        and any(high and not low for high, low in pairs)
+        and any(low and not high for high, low in pairs[1:])
+    )
+
+
+def _without_footer(table: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """The table without the totals and remarks below its records, and how many rows those were."""
+    rows = [[cell_text(cell) for cell in row] for row in table.iloc[-2 * _MOST_FOOTER_ROWS :].to_numpy()]
+    records, count = rows[: max(len(rows) // 2, len(rows) - _MOST_FOOTER_ROWS)], 0
+    while len(rows) - count > len(records) and _is_footer(rows[-1 - count], records):
+        count += 1
+    return table.iloc[: len(table) - count], count
+
+
+def _is_footer(row: list[str], records: list[list[str]]) -> bool:
+    """A statistic's name, or a remark, where the records have a number or an identifier."""
+    first = next((j for j, text in enumerate(row) if text), None)
+    if first is None or is_value(row[first]) or means_missing(level_key(row[first])):
+        return False
+    usual = [record[first] for record in records if record[first]]
+    among_numbers = len(usual) > _FEWEST_RECORDS and all(map(is_value, usual))
+    if _STATISTIC.fullmatch(name_words(row[first])):
+        return among_numbers or len(set(usual)) == len(usual) > _FEWEST_RECORDS
+    return among_numbers and sum(map(bool, row)) <= min(2, len(row) / 2)
+
+
+def _name_columns(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     """The table under its header, without blank rows, blank unnamed columns and exact repeats of a column."""
     names = dict(enumerate([*header, *[""] * (table.shape[1] - len(header))]))
     first: dict[str, int] = {}
@@ -71,49 +117,14 @@ def name_columns(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     return named[~blank] if np.any(blank) else named
 
 
-def recognise_numbers(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    """Columns of numbers held as text become numbers. `decimal` settles those such as '1,475'."""
-    columns = dict(table.items())
-    for name, column in columns.items():
-        if column.dtype == object:
-            columns[name] = _as_numbers(name, column, decimal)
-    return pd.DataFrame(columns, table.index, copy=False)
-
-
-def holds_padded_identifiers(name: Hashable, texts: Sequence[str]) -> bool:
-    """Whether these are labels, such as hospital number 0012345, that would be changed as numbers."""
-    if not any(text.isdigit() and (len(text) > 15 or (len(text) > 1 and text[0] == "0")) for text in texts):
-        return False
-    return is_identifier_name(name) or min(len(text) for text in texts if text) > 5
-
-
-def _as_numbers(name: Hashable, column: pd.Series, decimal: str | None) -> pd.Series:
-    sample = _without_unit(Cells.of(column.iloc[:: 1 + len(column) // 1_000]).levels.texts)
-    has_numbers = not sample or any(is_value(text) and not looks_like_date(text) for text in sample)
-    if not has_numbers or holds_padded_identifiers(name, sample):
-        return column
-    # Cells that are numbers already, in a workbook, are not subject to any decimal mark.
-    is_text = column.map(type).eq(str).to_numpy()
-    levels = Cells.of(column[is_text]).levels
-    texts = _without_unit(levels.texts)
-    marks = decimal_marks(texts)
-    mark = marks.pop() if len(marks) == 1 else decimal
-    numbers = [None if mark is None and "," in text else parse_number(text, mark or ".") for text in texts]
-    cells = [text if number is None else number for text, number in zip(texts, numbers, strict=True)]
-    values = column.to_numpy(copy=True)
-    values[is_text] = np.array([*cells, np.nan], dtype=object)[levels.codes]
-    converted = pd.Series(values, column.index).infer_objects()
-    is_mostly_words = levels.counts[[number is None for number in numbers]].sum() > len(column) / 2
-    return column if is_mostly_words else converted
-
-
-def _without_unit(texts: list[str]) -> list[str]:
-    """'25 mm' as '25', where every value has that one unit. A few values, such as doses, stay levels."""
-    if not texts or (len(texts) <= _FEW_VALUES and not texts[0].endswith("%")):
-        return texts
-    parts = [match.groups("") for match in map(_WITH_UNIT.fullmatch, texts) if match]
-    units = {(currency, unit.casefold()) for currency, _, unit in parts}
-    return [number for _, number, _ in parts] if len(parts) == len(texts) and len(units) == 1 else texts
+def finished_table(
+    cells: pd.DataFrame, header: Sequence[str], first_row: int, decimal: str | None
+) -> pd.DataFrame:
+    """The table that the cells below a header hold. `first_row` is the first one's number in the sheet."""
+    table, footer_rows = _without_footer(_name_columns(cells, header))
+    table = recognise_numbers(table.infer_objects() if footer_rows else table, decimal)
+    table.attrs.update(first_row=first_row, footer_rows=footer_rows)
+    return table
 
 
 def sample_texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:

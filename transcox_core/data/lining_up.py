@@ -91,31 +91,37 @@ def line_up(cohorts: Sequence[Records], summaries: Sequence[SummaryColumns], rec
     complete = [CompleteRows(records, own) for records, own in zip(cohorts, cells, strict=True)]
 
     covariates, respelled = [], [dict[str, Covariate]() for _ in summaries]
-    for column, covariate in zip(columns, drafts, strict=True):
-        models = [i for i, match in enumerate(matches) if column in match]
-        levels: list[list[str]] = [[] for _ in models]
-        if covariate.levels:
-            counts = [
-                (cohort.records.owner, count_levels(covariate, cohort.cells[covariate.name]))
-                for cohort in complete
-                if covariate.name in cohort.cells
-            ]
-            counts += [
-                (f"'{summaries[i].name}'", _lent_levels(covariate, matches[i][column])) for i in models
-            ]
-            covariate, levels = with_levels(covariate, counts, setting_for(recipe.reference_levels, column))
+    for column, draft in zip(columns, drafts, strict=True):
+        theirs = {i: match[column] for i, match in enumerate(matches) if column in match}
+        named = [(summaries[i].name, original) for i, original in theirs.items()]
+        covariate, levels = _join_levels(draft, complete, named, setting_for(recipe.reference_levels, column))
         covariates.append(covariate)
-        for i, own_levels in zip(models, levels[len(levels) - len(models) :], strict=True):
-            original = matches[i][column]
+        for (i, original), own_levels in zip(theirs.items(), levels, strict=True):
             if (original.name, original.levels) != (covariate.name, tuple(own_levels)):
                 respelled[i][original.name] = replace(covariate, levels=tuple(own_levels))
 
     encoding = Encoding(tuple(covariates))
-    return LinedUp(
-        [cohort.encode(encoding) for cohort in complete],
-        [_respell(summary.encoding, changes) for summary, changes in zip(summaries, respelled, strict=True)],
-        skipped,
-    )
+    lent_encodings = [_respell(s.encoding, changes) for s, changes in zip(summaries, respelled, strict=True)]
+    return LinedUp([cohort.encode(encoding) for cohort in complete], lent_encodings, skipped)
+
+
+def _join_levels(
+    draft: Covariate,
+    cohorts: Sequence[CompleteRows],
+    lent: Sequence[tuple[str, Covariate]],
+    reference: object,
+) -> tuple[Covariate, list[list[str]]]:
+    """The covariate with everyone's levels, and each named summary's own levels in that spelling."""
+    if not draft.levels:
+        return draft, [[] for _ in lent]
+    counts = [
+        (cohort.records.owner, count_levels(draft, cohort.cells[draft.name]))
+        for cohort in cohorts
+        if draft.name in cohort.cells
+    ]
+    lent_counts = [(f"'{name}'", _lent_levels(draft, covariate)) for name, covariate in lent]
+    covariate, levels = with_levels(draft, counts + lent_counts, reference)
+    return covariate, levels[len(counts) :]
 
 
 def _choose(

@@ -15,13 +15,10 @@ from transcox_core.data.records import Records
 from transcox_core.data.screening import is_identifier_name
 from transcox_core.data.spelling import as_text
 
-_USUAL_CODES = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)} | {
-    -1,
-    97,
-    98,
-    997,
-    998,
-}
+_REPEATED_DIGITS = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)}
+_USUAL_CODES = _REPEATED_DIGITS | {-1, 97, 98, 997, 998}
+# Cancer registries keep the values just below these for further codes.
+_FIRST_RESERVED = {99: 95, 999: 988, 9999: 9988}
 
 
 def cohort_notes(cohort: Cohort, records: Records) -> Iterator[str]:
@@ -32,6 +29,9 @@ def cohort_notes(cohort: Cohort, records: Records) -> Iterator[str]:
         count = sum(n for _, n in lost)
         verb = "were" if count > 1 else "was"
         yield f"In {owner}, {count:,} of {flow.used + count:,} rows {verb} left out ({reasons})."
+    if footer_rows := records.table.attrs.get("footer_rows"):
+        rows = "the last row was" if footer_rows == 1 else f"the last {footer_rows} rows were"
+        yield f"In {owner}, {rows} taken for totals or remarks, not patients."
     if cohort.outcome.hides_other_deaths:
         yield (
             f"In {owner}, deaths from other causes count as censored, "
@@ -61,14 +61,21 @@ def _isolated_values(numbers: np.ndarray) -> Iterator[tuple[float, float, float]
         if not is_code and any(0 < abs(value - number) < reach * 5 / 6 for number in head):
             continue
         codes = [code for code in _USUAL_CODES if abs(code) > 9] if is_code and abs(value) > 9 else []
+        if value in _FIRST_RESERVED:
+            codes += range(_FIRST_RESERVED[int(value)], int(value))
         others = numbers[np.isfinite(numbers) & ~np.isin(numbers, [value, *codes])]
-        if len(others) and (start := others.min()) < (end := others.max()):
-            gap, negative_code = (
-                max(value - end, start - value),
-                is_code and value < 0 <= start and value != -end,
-            )
-            if negative_code or gap > (1 if is_code else 5) * (end - start):
-                yield value, start, end
+        if not len(others) or (start := others.min()) == (end := others.max()):
+            continue
+        is_negative_code = is_code and value < 0 <= start and value != -end
+        if is_negative_code or max(value - end, start - value) > _gap_allowed(value) * (end - start):
+            yield value, start, end
+
+
+def _gap_allowed(value: float) -> float:
+    """How far it may lie from the other values, in multiples of their range."""
+    if value in _FIRST_RESERVED:
+        return 0.5
+    return 1 if value in _USUAL_CODES else 5
 
 
 def _numbers(cohort: Cohort) -> dict[str, np.ndarray]:

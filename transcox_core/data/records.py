@@ -12,7 +12,12 @@ import pandas as pd
 
 from transcox_core.data.cells import Cells, row_name
 from transcox_core.data.cohort import Outcome
-from transcox_core.data.dates import day_first_evidence, days_since_1970, looks_like_date
+from transcox_core.data.dates import (
+    are_spreadsheet_days,
+    day_first_evidence,
+    days_since_1970,
+    looks_like_date,
+)
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.events import read_events, values_among
 from transcox_core.data.filters import apply_filter
@@ -197,7 +202,7 @@ class Records:
             days = (self.table[column] / pd.Timedelta(days=1)).to_numpy()[self.rows]
             time, unit = days * conversion("days", stated), stated or "days"
         else:
-            if self.cells(column).is_text and looks_like_date(self.cells(column).text_at(0)):
+            if self._holds_dates(column):
                 problem = f"'{column}' in {self.owner} holds dates. Follow-up needs a start and an end date."
                 raise Question(problem, f"{self.prefix}duration_col", ("start", str(column)))
             self.refuse_words(column)
@@ -211,6 +216,12 @@ class Records:
         if not time.any():
             raise InputError(f"Every follow-up time in '{column}' of {self.owner} is 0.")
         return time, unit
+
+    def _holds_dates(self, column: Hashable) -> bool:
+        cells = self.cells(column)
+        if cells.is_text:
+            return looks_like_date(cells.text_at(0))
+        return are_spreadsheet_days(cells.numbers)
 
     def _settle_rounding(self) -> str | None:
         ended = self.event if self.competing is None else self.event | self.competing

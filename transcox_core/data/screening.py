@@ -17,6 +17,8 @@ _COSTLY_SHARE_TOGETHER = 1 / 3
 _MOST_LEVELS = 50
 _ENOUGH_ROWS = 30
 _FEW_VALUES = 12
+_OUTCOME_REASON = "another record of the outcome"
+_BOOKKEEPING_REASON = "the database's own bookkeeping"
 
 _PERSON = (
     r"(pat|patient|patienten|subj|subject|case|record|study|sample|hospital|nhs|participant|person|fall)"
@@ -35,10 +37,11 @@ _FREE_TEXT = re.compile(
 _OUTCOME = re.compile(
     r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv|surviv\w*|deaths?|died|dead|deceased|vital"
     r"|alive|events?|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome"
-    r"|follow ?up|fu|mortality|cod|last contact)\b"
+    r"|follow ?up|fu|mort|mortality|cod|last contact)\b"
     r"|^(d|r|fu|rfs|os|pfs|dfs|e|s|obs)?(time|status|stat)( ?(days|weeks|months|years|\d))?$"
     r"|^(days|weeks|months|years|duration|cause)$|^(time|days|months|years) to last"
 )
+_BOOKKEEPING = re.compile(r"^redcap |^(data access group|event name|complete( column \d+)?)$|\btimestamp$")
 _BEFORE_BASELINE = re.compile(r"\b(prior|previous|history|baseline|family|score|5 fu)\b")
 
 
@@ -89,13 +92,13 @@ def reason_in_content(name: Hashable, cohorts: Sequence[Records]) -> str | None:
     if not held or held[0][0] is not cohorts[0]:
         return "empty"
     if any(column in records.outcome_columns for records, column in held):
-        return "another record of the outcome"
+        return _OUTCOME_REASON
     columns = [records.cells(column) for records, column in held]
-    return (
-        _reason_in_values(name, columns)
-        or ("another record of the outcome" if all(_restates_outcome(*pair) for pair in held) else None)
-        or _cost(held)
-    )
+    if reason := _reason_in_values(name, columns):
+        return reason
+    if all(_restates_outcome(records, column) for records, column in held):
+        return _OUTCOME_REASON
+    return _cost(held)
 
 
 def reason_in_name(name: Hashable) -> str | None:
@@ -107,16 +110,19 @@ def reason_in_name(name: Hashable) -> str | None:
         return "a date"
     if _FREE_TEXT.search(words):
         return "free text"
-    return (
-        "another record of the outcome"
-        if _OUTCOME.search(words) and not _BEFORE_BASELINE.search(words)
-        else None
-    )
+    if _BOOKKEEPING.search(words):
+        return _BOOKKEEPING_REASON
+    if _OUTCOME.search(words) and not _BEFORE_BASELINE.search(words):
+        return _OUTCOME_REASON
+    return None
 
 
 def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
     if any(cells.is_text and is_date_column(name, cells) for cells in columns):
         return "a date"
+    # REDCap marks each form 0, 1 or 2. A 0/1 column, such as resection_complete, is a finding.
+    if str(name).endswith("_complete") and columns[0].has_at_most(3) and columns[0].among([2]).any():
+        return _BOOKKEEPING_REASON
     if holds_numbers(columns):
         if any(_counts_rows(cells.numbers) for cells in columns):
             return "an identifier"
@@ -138,9 +144,8 @@ def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
 
 def _counts_rows(numbers: np.ndarray) -> bool:
     """Whole numbers that are all different and nearly consecutive."""
-    if len(numbers) < _ENOUGH_ROWS or not len(numbers) - 1 <= numbers.max() - numbers.min() <= 2 * len(
-        numbers
-    ):
+    count = len(numbers)
+    if count < _ENOUGH_ROWS or not count - 1 <= np.ptp(numbers) <= 2 * count:
         return False
     return bool((numbers == np.round(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
 
@@ -154,11 +159,8 @@ def _restates_outcome(records: Records, column: Hashable) -> bool:
     numbers = cells.numbers[step]
     if abs(correlation(numbers, time)) > 0.97:
         return True
-    if (
-        not cells.is_text
-        and len({number for number in numbers[:_ENOUGH_ROWS].tolist() if not math.isnan(number)})
-        > _FEW_VALUES
-    ):
+    first_values = {number for number in numbers[:_ENOUGH_ROWS].tolist() if not math.isnan(number)}
+    if not cells.is_text and len(first_values) > _FEW_VALUES:
         return False
     codes = cells.levels.codes[step] + 1 if cells.is_text else pd.factorize(numbers)[0] + 1
     events, patients = np.bincount(codes, weights=event), np.bincount(codes)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 # "None" is absent on purpose: it is a level (no chemotherapy). So is "-", the opposite of "+".
 _MISSING = re.compile(
@@ -21,9 +22,9 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
-YES_NO = {"yes": 1, "y": 1, "true": 1, "ja": 1, "oui": 1, "sí": 1, "wahr": 1, "vrai": 1} | {
-    "no": 0, "n": 0, "false": 0, "nein": 0, "non": 0, "falsch": 0, "faux": 0,
-}  # fmt: skip
+_YES = ("yes", "y", "true", "checked", "ja", "oui", "sí", "wahr", "vrai")
+_NO = ("no", "n", "false", "unchecked", "nein", "non", "falsch", "faux")
+YES_NO = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 
 
 def as_text(value: object) -> str:
@@ -31,6 +32,11 @@ def as_text(value: object) -> str:
     if isinstance(value, float | np.floating):
         return f"{value + 0.0:.15g}"
     return " ".join(str(value).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def cell_text(cell: object) -> str:
+    """As `as_text`, but empty for a cell with no value."""
+    return "" if pd.api.types.is_scalar(cell) and pd.isna(cell) else as_text(cell)
 
 
 def level_key(value: object) -> str:

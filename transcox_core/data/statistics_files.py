@@ -4,8 +4,8 @@ import io
 
 import pandas as pd
 
-from transcox_core.data.grid import recognise_numbers
 from transcox_core.data.limits import MAX_ROWS, check_shape, check_unpacked
+from transcox_core.data.numeric_text import recognise_numbers
 
 
 def read_labelled(

@@ -1,5 +1,6 @@
 """The one reader: any supported file to a table, in memory."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -32,20 +33,26 @@ def read_table(
     decimal: str | None = None,
     value_labels: File | None = None,
     name: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read CSV or TSV, an Excel or OpenDocument workbook, or an SPSS, Stata, SAS or Parquet file.
 
     `file` is a path, bytes or an open file; its kind is told from its content. `sheet` chooses among a
     workbook's sheets. `decimal` ("." or ",") settles numbers such as 1,475. `value_labels` is a SAS format
-    catalogue. `name` is what messages call the file.
+    catalogue. `name` is what messages call the file. `encoding`, such as "cp1250", is for text that is
+    neither Unicode nor Western European.
     """
     if decimal not in (None, ".", ","):
         raise InputError("The decimal mark must be '.' or ','.")
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"'{encoding}' is no encoding. Give one such as cp1250, cp1251 or utf-8.") from None
     data, owner = file_content(file, name)
     kind = _kind(data)
     with _damage_reported(owner):
         if kind == "text":
-            table = read_text(data, owner, decimal)
+            table = read_text(data, owner, decimal, encoding)
         elif kind == "workbook":
             table = read_workbook(data, owner, sheet, decimal)
         elif kind == "parquet":

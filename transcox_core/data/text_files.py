@@ -11,42 +11,34 @@ import chardet
 import pandas as pd
 
 from transcox_core.data.errors import InputError, Question
-from transcox_core.data.grid import (
-    SAMPLE_ROWS,
-    find_header,
-    holds_padded_identifiers,
-    is_value,
-    name_columns,
-    recognise_numbers,
-    sample_texts,
-)
+from transcox_core.data.grid import SAMPLE_ROWS, find_header, finished_table, joined_header, sample_texts
 from transcox_core.data.limits import check_shape
+from transcox_core.data.numeric_text import holds_padded_identifiers, is_value
 from transcox_core.data.spelling import decimal_marks
 
+# Among so few letters and so many digits, further code pages cannot be told from the Western one.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DELIMITERS = "\t;,| "
 _SAMPLE_CHARACTERS = 2_000_000
 # The commonest words for a missing value, so that large numeric columns never pass through text.
 _MISSING = ["", " ", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "Unknown", "unknown", "Blank(s)"]
+_OTHER_DOCUMENT = re.compile(r'\s*(<[?!]|<html|<table|\{\s*["\\]|\[\s*\{|%PDF)', re.IGNORECASE)
 _THOUSANDS = {mark: re.compile(rf"-?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 
 
-def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
-    examined = _SAMPLE_CHARACTERS if data.isascii() else len(data)  # One accent may be in the last row.
-    encoding = chardet.detect(data, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
+def read_text(data: bytes, owner: str, decimal: str | None, encoding: str | None) -> pd.DataFrame:
+    encoding = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="replace")
     lines = io.StringIO(stream.read(_SAMPLE_CHARACTERS)).readlines()[: 2 * SAMPLE_ROWS]
-    if encoding is None or re.match(
-        r'\s*(<[?!]|<html|<table|\{\s*["\\]|\[\s*\{|%PDF)', "".join(lines[:3]), re.I
-    ):
+    if encoding is None or _OTHER_DOCUMENT.match("".join(lines[:3])):
         raise InputError(f"There is no table in {owner}. Save it as CSV, or as an Excel workbook.")
 
     delimiter = _find_delimiter(lines, owner)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     raw, ends = zip(*((row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)), strict=True)
     rows = sample_texts(raw)
-    position = find_header(rows, owner)
-    header, body = rows[position], [row for row in rows[position + 1 :] if any(row)]
+    header, position = joined_header(rows, find_header(rows, owner))
+    body = [row for row in rows[position + 1 :] if any(row)]
     header[0] = header[0].removeprefix("# ").strip()
     if all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
         header.insert(0, "")  # R writes no name above its row names.
@@ -57,17 +49,18 @@ def read_text(data: bytes, owner: str, decimal: str | None) -> pd.DataFrame:
     stream.seek(0)
     for _ in range(ends[position]):
         stream.readline()
-    as_text = {
+    text_columns = {
         j: str
         for j, name in enumerate(header)
         if holds_padded_identifiers(name, [row[j] for row in body if j < len(row)])
     }
-    table = _parse(stream, width, owner, position + 2, sep=delimiter, decimal=decimal or ".", dtype=as_text)
+    table = _parse(
+        stream, width, owner, position + 2, sep=delimiter, decimal=decimal or ".", dtype=text_columns
+    )
     overflow = table.iloc[:, len(header) :].notna().any(axis=1)
     if overflow.any():
         raise _too_many_cells(int(overflow.to_numpy().argmax()) + position + 2, owner)
-    table = recognise_numbers(name_columns(table, header), decimal)
-    table.attrs["first_row"] = position + 2
+    table = finished_table(table, header, position + 2, decimal)
     # cBioPortal files start with the columns' labels, descriptions and types, as comments.
     if position > 2 and rows[2][:1] == ["#STRING"] and len(rows[0]) == len(header):
         table.attrs["labels"] = dict(zip(header, [rows[0][0].lstrip("#"), *rows[0][1:]], strict=True))

@@ -8,7 +8,7 @@ import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from transcox_core.data.errors import InputError, Question, quoted
-from transcox_core.data.grid import find_header, name_columns, recognise_numbers, sample_texts
+from transcox_core.data.grid import find_header, finished_table, joined_header, sample_texts
 from transcox_core.data.spelling import decimal_marks
 from transcox_core.data.workbook_size import check_workbook_size
 
@@ -45,11 +45,10 @@ def read_workbook(data: bytes, owner: str, sheet: str | int | None, decimal: str
     cells = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False)
     rows = cells.to_python()
     sample = sample_texts(rows)
-    position = find_header(sample, owner)
+    header, position = joined_header(sample, find_header(sample, owner))
     grid = np.array(rows[position + 1 :], dtype=object).reshape(-1, len(rows[0]))
     grid[grid == ""] = np.nan
     marks = decimal_marks(cell for cell in grid[: len(sample)].flat if isinstance(cell, str))
-    table = name_columns(pd.DataFrame(grid).infer_objects(), sample[position])
-    table = recognise_numbers(table, decimal or (marks.pop() if len(marks) == 1 else None))
-    table.attrs["first_row"] = (cells.start or (0, 0))[0] + position + 2
-    return table
+    decimal = decimal or (marks.pop() if len(marks) == 1 else None)
+    first_row = (cells.start or (0, 0))[0] + position + 2
+    return finished_table(pd.DataFrame(grid).infer_objects(), header, first_row, decimal)

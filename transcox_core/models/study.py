@@ -28,6 +28,7 @@ from transcox_core.data.records import Records
 from transcox_core.data.time_scale import TimeScale, require_one_unit
 from transcox_core.data.units import conversion, standard_unit
 from transcox_core.models.separation import separation_note
+from transcox_core.models.stand_in import with_correlations
 from transcox_core.models.summary import SourceSummary, summarize_cohort
 
 Source: TypeAlias = pd.DataFrame | SourceSummary
@@ -88,7 +89,7 @@ def prepare_study(
     """
     options |= {"duration_col": duration_col, "event_col": event_col, "event_value": event_value}
     own, shared, recipe = sort_options(options | {"covariates": covariates})
-    tables = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
+    tables = _source_list(source)
     reading, readings = Reading(**own), _source_readings(tables, shared, source_options)
     if split:
         reading, rest = split_readings(reading, split)
@@ -108,7 +109,8 @@ def prepare_study(
         cohort = replace(cohort, outcome=replace(cohort.outcome, hides_other_deaths=hides_other_deaths))
     for rows, read in zip(source_cohorts, records[1:], strict=True):
         _refuse_duplicates(duplicate_groups(rows.x, rows.encoding), read.owner)
-    fitted, converted = map(summarize_cohort, source_cohorts), (summary.in_unit(unit) for summary in lent)
+    fitted = map(summarize_cohort, source_cohorts)
+    converted = (with_correlations(summary.in_unit(unit), cohort) for summary in lent)
     sources = tuple(next(converted if isinstance(table, SourceSummary) else fitted) for table in tables)
 
     study = Study(cohort, sources, tuple(source_cohorts), (), records[0].reading)
@@ -136,6 +138,12 @@ def split_readings(reading: Reading, split: tuple[str, Any]) -> tuple[Reading, R
         replace(reading, where=[*reading.where, (column, "in", values)]),
         replace(reading, where=[*reading.where, (column, "not in", values)], name="Source"),
     )
+
+
+def _source_list(source: Source | Sequence[Source] | None) -> list[Source]:
+    if source is None:
+        return []
+    return list(source) if isinstance(source, list | tuple) else [source]
 
 
 def _read_records(

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -19,12 +18,11 @@ from transcox_core.models.published.effects import read_effects
 from transcox_core.models.published.matching import TargetColumns, Term
 from transcox_core.models.published.notation import Table, as_frame
 from transcox_core.models.published.terms import Matches, build_encoding, match_rows
+from transcox_core.models.stand_in import StandIn
 from transcox_core.models.summary import Baseline, CoxSummary, SourceSummary
-from transcox_core.numerics.arrays import Flags, Floats
+from transcox_core.numerics.arrays import Floats
 
 SAME_UNIT = "same"
-# Published standard errors are joined by the target's correlations, shrunk so that no two terms coincide.
-CORRELATION_KEPT = 0.95
 
 
 def summary_from_tables(
@@ -57,58 +55,40 @@ def summary_from_tables(
     per = np.array([term.per for _, term in matches])
     coefficients = np.array([effect.coefficient for effect, _ in matches]) / per
     errors = np.array([effect.standard_error for effect, _ in matches]) / per
-    mix = _CaseMix.of(encoding, columns)
+    stand_in = StandIn.of(encoding, columns.table if columns else None)
     curve = None if baseline is None else read_curve(as_frame(baseline, decimal), baseline_kind)
-    for what, count in (("events", events), ("patients", patients)):
-        if count is not None and not (isinstance(count, Real) and 1 <= count < 1e12):
-            raise InputError(f"The number of {what} must be a whole number from 1.")
-    if events and patients and events > patients:
-        raise InputError("The source cannot have more events than patients.")
-    events = int(events or _implied_events(errors, mix, curve))
-    covariance = _covariance(errors, mix, events)
+    _check_counts(events, patients)
+    events = int(events or _implied_events(errors, stand_in, curve))
+    covariance = _covariance(errors, stand_in, events)
     lent, unit = None, None
     if curve is not None:
-        at = _baseline_position(baseline_at, matches, encoding, coefficients, covariance, mix)
-        at_centre = not isinstance(baseline_at, str) and (
-            not isinstance(baseline_at, Real) or mix.known.all()
+        at = _baseline_position(baseline_at, matches, encoding, coefficients, covariance, stand_in)
+        # A linear predictor is placed near the target's mean patient, so it needs that patient.
+        at_centre = (
+            stand_in.known.all() if isinstance(baseline_at, Real) else not isinstance(baseline_at, str)
         )
-        to_typical = (mix.mean - at)[mix.known] @ coefficients[mix.known]
+        to_typical = (stand_in.mean - at)[stand_in.known] @ coefficients[stand_in.known]
         lent, unit = _baseline(curve, events, at, bool(at_centre), to_typical), _time_unit(time_unit, curve)
     cause = CoxSummary(coefficients, covariance, events, lent)
     return SourceSummary(name, encoding, cause, patients=int(patients) if patients else None, time_unit=unit)
 
 
-@dataclass(frozen=True)
-class _CaseMix:
-    """The target's patients, standing in for the source's where a table is silent about them."""
-
-    known: Flags  # terms that vary in the target
-    mean: Floats
-    covariance_per_event: Floats  # of the coefficients, had there been one event
-
-    @classmethod
-    def of(cls, encoding: Encoding, columns: TargetColumns | None) -> "_CaseMix":
-        x = np.zeros((1, len(encoding.terms)))
-        if columns is not None and len(columns.table):
-            x = encoding.encode(columns.table, allow_missing=True)[0]
-        mean = np.nansum(x, axis=0) / np.maximum((~np.isnan(x)).sum(axis=0), 1)
-        centred = np.nan_to_num(x - mean)
-        spread = np.sqrt((centred**2).mean(axis=0))
-        known = spread > 1e-12 * np.maximum(np.abs(mean), 1e-12)
-        spread = np.where(known, spread, 0.5)  # As for a yes or no
-        correlation = CORRELATION_KEPT * (centred / spread).T @ (centred / spread) / len(x)
-        np.fill_diagonal(correlation, 1.0)
-        return cls(known, mean, np.linalg.inv(correlation) / np.outer(spread, spread))
+def _check_counts(events: int | None, patients: int | None) -> None:
+    for what, count in (("events", events), ("patients", patients)):
+        if count is not None and not (isinstance(count, Real) and 1 <= count < 1e12):
+            raise InputError(f"The number of {what} must be a whole number from 1.")
+    if events and patients and events > patients:
+        raise InputError("The source cannot have more events than patients.")
 
 
-def _implied_events(errors: Floats, mix: _CaseMix, curve: Curve | None) -> int:
+def _implied_events(errors: Floats, stand_in: StandIn, curve: Curve | None) -> int:
     """The number of events, as far as the tables show it; 0 where they do not and nothing depends on it."""
     if np.isnan(errors).any():
         problem = "Not every row has a standard error or an interval. How many events did the source have?"
         raise Question(problem, "events", 1000)
     jumps = int(curve.events_at_steps.sum()) if curve and curve.steps else 0
-    if mix.known.any():
-        implied = np.median((mix.covariance_per_event.diagonal() / errors**2)[mix.known])
+    if stand_in.known.any():
+        implied = np.median((stand_in.covariance_per_event.diagonal() / errors**2)[stand_in.known])
         # The jumps give the exact count, unless times are so coarse that no event stands alone.
         return jumps if jumps / 3 < implied < 1.5 * jumps else max(round(min(implied, 1e9)), 1)
     if curve and not jumps:
@@ -118,15 +98,14 @@ def _implied_events(errors: Floats, mix: _CaseMix, curve: Curve | None) -> int:
     return jumps
 
 
-def _covariance(errors: Floats, mix: _CaseMix, events: int) -> Floats:
-    per_event = np.sqrt(mix.covariance_per_event.diagonal())
+def _covariance(errors: Floats, stand_in: StandIn, events: int) -> Floats:
     if np.isnan(errors).any():
-        if not mix.known.any():
+        if not stand_in.known.any():
             raise Question(
                 "Standard errors are estimated from the spread of the target's covariates.", "target"
             )
-        errors = np.where(np.isnan(errors), per_event / math.sqrt(events), errors)
-    return mix.covariance_per_event * np.outer(errors / per_event, errors / per_event)
+        errors = np.where(np.isnan(errors), stand_in.errors_per_event / math.sqrt(events), errors)
+    return stand_in.covariance(errors)
 
 
 def _baseline_position(
@@ -135,16 +114,18 @@ def _baseline_position(
     encoding: Encoding,
     coefficients: Floats,
     covariance: Floats,
-    mix: _CaseMix,
+    stand_in: StandIn,
 ) -> Floats:
     if isinstance(stated, str) and stated == "zero":
         return np.zeros(len(matches))
-    if isinstance(stated, Real) and abs(float(stated)) < 1e30:
+    if _is_number(stated):
         # Any patient with that linear predictor gives the same model. This one is nearest the target's mean.
-        direction = np.where(mix.known.all() | ~mix.known, covariance.diagonal() ** -1, 0.0) * coefficients
+        direction = (
+            np.where(stand_in.known.all() | ~stand_in.known, covariance.diagonal() ** -1, 0.0) * coefficients
+        )
         direction = direction if direction.any() else coefficients / covariance.diagonal()
-        shortfall = float(stated) - mix.mean @ coefficients
-        return mix.mean + direction * shortfall / (direction @ coefficients or np.inf)
+        shortfall = float(stated) - stand_in.mean @ coefficients
+        return stand_in.mean + direction * shortfall / (direction @ coefficients or np.inf)
     if not isinstance(stated, Mapping | pd.Series):
         raise Question(
             "For which patient does the baseline hold? Give 'zero' if all covariates are zero, or the mean "
@@ -167,7 +148,7 @@ def _baseline_position(
     return np.array(at, dtype=float)
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and abs(float(value)) < 1e30
 
 
@@ -179,7 +160,9 @@ def _time_unit(stated: str | None, curve: Curve) -> str | None:
             "time_unit",
             "days",
         )
-    return None if stated == SAME_UNIT else standard_unit(stated) if stated else curve.unit
+    if stated == SAME_UNIT:
+        return None
+    return standard_unit(stated) if stated else curve.unit
 
 
 def _baseline(curve: Curve, events: int, at: Floats, at_centre: bool, to_typical: float) -> Baseline:

@@ -9,13 +9,15 @@ import pandas as pd
 from transcox_core.data.cells import Cells, row_name
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.names import name_words
+from transcox_core.data.spelling import cell_text
 from transcox_core.data.units import unit_in_name
-from transcox_core.models.published.notation import cell_text, column_role, numbers_in
+from transcox_core.models.published.notation import column_role, numbers_in
 from transcox_core.numerics.arrays import Floats
 
 KINDS = ("survival", "cumulative hazard", "risk", "hazard increments")
 # With fewer points than this, a curve is known only at those times and is not a record of every event.
 FEWEST_STEPS = 20
+MOST_UNNAMED_YEARS = 10
 FILLED_CELLS = 8
 MOST_TIES = 1000
 
@@ -71,6 +73,11 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
         raise InputError("The baseline needs a column of times, and one of survival or cumulative hazard.")
     when, what, named_kind = _find_columns(headers)
     times, unit = _numbers(table, when), _unit(table.iloc[:, when], headers[when])
+    if column_role(headers[when]) == "unnamed" and _counts_rows(times, headers[what]):
+        raise InputError(
+            "The baseline has no column of times, only row numbers. Export the times too; if these are the "
+            "times, name their column 'time'."
+        )
     values = _numbers(table, what)
     if any("strat" in header.lower() and table.iloc[:, i].nunique() > 1 for i, header in enumerate(headers)):
         raise InputError("The baseline is that of a stratified model. Give the rows of one stratum.")
@@ -86,6 +93,13 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     if not kept.any() or hazard[kept][-1] < 1e-100:
         raise InputError("The baseline never falls below 100% survival after time 0, so it has no events.")
     return Curve(times[kept], hazard[kept], unit)
+
+
+def _counts_rows(numbers: Floats, beside: str) -> bool:
+    """R's row names, or pandas' index. Beside lifelines' "baseline ..." or a dict's values they are times."""
+    if re.match("baseline |value$", beside):
+        return False
+    return len(numbers) > MOST_UNNAMED_YEARS and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def kind_named(words: str) -> str | None:

@@ -10,13 +10,15 @@ import pandas as pd
 
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.limits import MAX_TERMS
-from transcox_core.data.names import require_column
-from transcox_core.models.published.notation import cell_text, column_role, numbers_in
+from transcox_core.data.names import name_words, require_column
+from transcox_core.data.spelling import cell_text
+from transcox_core.models.published.notation import column_role, numbers_in
 
 ESTIMATES = ("coefficients", "hazard ratios")
 
 _REFERENCE = re.compile(r"\b(ref|reference|referent|base|baseline)\b\.?", re.IGNORECASE)
 _MARKED_AS_REFERENCE = re.compile(r"\((ref|reference|referent)\.?\)", re.IGNORECASE)
+_STATA_BASE = re.compile(r"^(\d+)b\.")
 _UNCERTAINTY = ("error", "robust error", "lower", "upper", "interval", "z")
 _DASH = re.compile(r"[-–—]+")
 
@@ -42,6 +44,7 @@ class _Layout:
     beside: dict[str, int]
     z: float  # how many standard errors the table's intervals reach
     error_in_brackets: bool
+    error_of_ratio: bool  # Stata's standard error is the hazard ratio's; others' is the coefficient's
 
 
 def read_effects(
@@ -73,7 +76,8 @@ def read_effects(
         if not text:
             raise InputError(f"The row with the estimate {quoted([cell])} has no name.")
         after_heading = False
-        effect = Effect(text, _MARKED_AS_REFERENCE.sub("", text).strip(), "" if heading == text else heading)
+        words = _STATA_BASE.sub(r"\1 ", _MARKED_AS_REFERENCE.sub("", text)).strip()
+        effect = Effect(text, words, "" if heading == text else heading)
         effects.append(effect if blank else _with_numbers(effect, row, layout))
     if all(effect.coefficient is None for effect in effects):
         raise InputError(f"The column {quoted([headers[layout.estimate]])} holds no estimates.")
@@ -112,7 +116,8 @@ def _find_layout(
     ratios = _holds_ratios(headers[chosen], role, [row[chosen] for row in rows], estimates)
     in_brackets = not ratios and re.search(r"\((se|s\.e\.|standard error)\)", headers[chosen], re.IGNORECASE)
     z = NormalDist().inv_cdf(0.5 + level / 2)
-    return _Layout([words[0], *levels[:1]], chosen, ratios, beside, z, bool(in_brackets))
+    is_stata = name_words(headers[chosen]) == "haz ratio"
+    return _Layout([words[0], *levels[:1]], chosen, ratios, beside, z, bool(in_brackets), is_stata)
 
 
 def _holds_names(cells: list[str]) -> bool:
@@ -172,7 +177,7 @@ def _standard_error(
     name: str, coefficient: float, interval: list[float], beside: dict[str, list[float]], layout: _Layout
 ) -> float:
     errors = beside.get("robust error") or beside.get("error")
-    # Beside a hazard ratio, Stata gives the ratio's standard error and R the coefficient's, so it comes last.
+    # Beside a hazard ratio, a standard error's scale is less sure than an interval's, so it comes last.
     if errors and not layout.ratios:
         return errors[0]
     interval = interval or [*beside.get("lower", []), *beside.get("upper", [])] or beside.get("interval", [])
@@ -186,7 +191,9 @@ def _standard_error(
         )
     if any(beside.get("z", [])):
         return abs(coefficient / beside["z"][0])
-    return errors[0] if errors else math.nan
+    if not errors:
+        return math.nan
+    return errors[0] / math.exp(coefficient) if layout.error_of_ratio else errors[0]
 
 
 def _with_unique_names(effects: list[Effect]) -> list[Effect]:

@@ -5,7 +5,6 @@ a column of ages, and its hazard ratio taken per year would be a plausible wrong
 """
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,54 +20,24 @@ from transcox_core.data.limits import MAX_TERMS
 from transcox_core.data.screening import holds_numbers
 from transcox_core.data.spelling import YES_NO, level_key
 from transcox_core.models.published.effects import Effect
+from transcox_core.models.published.words import (
+    ABSENT,
+    FILLER,
+    FILLER_FOR_AMOUNTS,
+    FILLER_FOR_GROUPS,
+    PRESENT,
+    UNITS,
+    split_versus,
+    words_of,
+)
 
 MOST_CODES = 12
+OR = " or "
 
-_SAME_WORDS = {
-    r"≥|\bat least\b": " >= ",
-    r"≤|\bup to\b": " <= ",
-    r"\b(over|above|gt|(more|greater|larger|older) than)\b": " > ",
-    r"\b(under|below|lt|(less|fewer|smaller|younger) than)\b": " < ",
-    r"(\d+) ?(\+|or more|or older)(?!\w)": r" >= \1 ",
-    r"\+(?= *($|\)))|\bpos\b": " positive ",
-    r"(?<!\d)[-−–](?= *($|\)))|\bneg\b": " negative ",
-    r"(?<=\d) to (?=\d)": " ",
-    r"\btumor": "tumour",
-    r"\b(yrs?|y)\b(?<!^y)": "year",
-}
-_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _CODE_WRAPPING = re.compile(r"^(?:as\.factor|factor|C)\((.*?)\)|`|(?<=\[)T\.")
-_VERSUS = re.compile(r"\b(?:vs?\b\.?|versus|compared (?:with|to)|ref(?:erence)?\b ?[.:=]*)", re.IGNORECASE)
+# SPSS's grade(1) is its first contrast: which level, and against which, only its codings table says.
+_NUMBERED_CONTRAST = re.compile(r"\w\(\d+\)$")
 _PER = re.compile(r"\b(?:per|each|every)\s+(\d+(?:\.\d+)?|decade)|^I\((?=.*/)|/ ?(\d+)\)$", re.IGNORECASE)
-
-_FILLER = {
-    "tumour",
-    "histological",
-    "histologic",
-    "at",
-    "diagnosi",
-    "of",
-    "the",
-    "lymph",
-    "patient",
-    "primary",
-}
-_FILLER_FOR_AMOUNTS = {
-    "per",
-    "each",
-    "every",
-    "unit",
-    "increase",
-    "additional",
-    "continuou",
-    "number",
-    "in",
-    "one",
-}
-_FILLER_FOR_GROUPS = {"therapy", "treatment", "statu", "group", "category", "level"}
-_UNITS = {"mm", "cm", "year"}
-_PRESENT = {"yes", "true", "1", "positive", "present", "given", "received", "use"}
-_ABSENT = {"no", "false", "0", "negative", "absent", "none"}
 
 
 @dataclass(frozen=True)
@@ -79,6 +48,11 @@ class Term:
     level: str | None = None
     log_shift: float | None = None
     per: float = 1.0
+    pooled: tuple[str, ...] = ()  # the target's levels that `level` joins, if several
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.pooled if self.pooled or self.level is None else (self.level,)
 
     def __str__(self) -> str:
         if self.level is not None:
@@ -88,24 +62,14 @@ class Term:
         return self.column if self.per == 1 else f"{self.column}/{self.per:g}"
 
 
-def words_of(text: str) -> Counter[str]:
-    """The words, numbers and comparisons in a name, each in one spelling."""
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", unicodedata.normalize("NFKC", text)).casefold()
-    for pattern, same in _SAME_WORDS.items():
-        text = re.sub(pattern, same, text)
-    found = re.findall(r"\d+(?:\.\d+)?|[<>]=?|[^\W\d_]+|[*×^²]", text)
-    return Counter(_NUMERALS.get(word, word.removesuffix("s") if len(word) > 3 else word) for word in found)
-
-
 class TargetColumns:
     """The target's columns, as things that a published model may have used."""
 
     def __init__(self, target: Cohort | pd.DataFrame) -> None:
         self.table = target.values if isinstance(target, Cohort) else target.rename(columns=str)
         self.covariates: dict[str, Covariate] = {}
-        self.levels: dict[
-            str, tuple[str, ...]
-        ] = {}  # for a number, its values if they are few enough to be codes
+        # For a number, its values if they are few enough to be codes.
+        self.levels: dict[str, tuple[str, ...]] = {}
         for name, column in self.table.items():
             cells = Cells.of(column)
             few = len(cells.levels.texts) <= (MOST_CODES if holds_numbers([cells]) else MAX_TERMS)
@@ -134,11 +98,16 @@ class TargetColumns:
         return terms
 
     def parse(self, written: str) -> Term:
-        """The term written as 'age', 'age/10', 'grade=3', 'log(nodes)' or 'log(nodes + 1)'."""
+        """The term written as 'age', 'age/10', 'grade=3', 'grade=2 or 3', 'log(nodes)' or 'log(nodes + 1)'."""
         known = {level_key(term): term for term in self.terms}
         known |= {level_key(f"{name}=1"): Term(name) for name in self.covariates if self.is_flag(name)}
         if level_key(written) in known:
             return known[level_key(written)]
+        column, _, levels = written.partition("=")
+        parts = [known.get(level_key(f"{column}={level}")) for level in levels.split(OR)]
+        pooled = tuple(part.level for part in parts if part and part.level is not None)
+        if parts[0] and len(pooled) == len(parts):
+            return Term(parts[0].column, OR.join(pooled), pooled=pooled)
         scaled = re.fullmatch(r"(.*)/(\d*\.?\d+)", level_key(written))
         term = known.get(scaled[1]) if scaled else None
         if scaled and term and term == Term(term.column) and float(scaled[2]) > 0:
@@ -147,6 +116,8 @@ class TargetColumns:
 
     def match(self, effect: Effect) -> Term | None:
         """The one term that accounts for all of the row's words, with its heading's or without."""
+        if _NUMBERED_CONTRAST.search(effect.text):
+            return None
         for text in filter(None, [effect.heading and f"{effect.heading} {effect.text}", effect.text]):
             found = self._as_coded(text) or self._as_worded(text)
             if found:
@@ -157,29 +128,33 @@ class TargetColumns:
         said = words_of(effect.name)
 
         def likeness(term: Term) -> float:
-            own = (
-                self._names(term.column)[0]
-                + self._names(term.column)[1]
-                + self._level_words[term.level or ""]
-            )
-            return sum(any(w[:4] == word[:4] for w in own) for word in said) - 0.1 * (
-                term != Term(term.column)
-            )
+            own = self._all_words(term.column) | set(self._level_words[term.level or ""])
+            if term.level == "0":
+                own |= ABSENT
+            shared = sum(any(word[:4] == other[:4] for other in own) for word in said)
+            return shared if term == Term(term.column) else shared - 0.1
 
         return sorted(self.terms, key=likeness, reverse=True)
 
-    def level_named(self, column: str, text: str) -> str | None:
-        """The level of that column that these words name."""
-        said = words_of(text)
-        spare = {*self._names(column)[0], *self._names(column)[1], *_UNITS, *_FILLER, *_FILLER_FOR_GROUPS}
-        for level in self.levels[column]:
+    def levels_named(self, column: str, text: str) -> tuple[str, ...]:
+        """The level of that column that these words name, or the several in 'I–II' or '1 or 2'."""
+        said, levels = words_of(text), self.levels[column]
+        spare = {*self._all_words(column), *UNITS, *FILLER, *FILLER_FOR_GROUPS}
+        for level in levels:
             own = self._level_words[level]
             if own and own <= said and set(said - own) <= spare:
-                return level
-        return None
+                return (level,)
+        codes = set(said) - spare - {"or", "and"}
+        if len(codes) < 2 or not all(code.isdigit() and len(code) == 1 for code in codes):
+            return ()
+        if re.search(r"[-–]|\bto\b", text):
+            codes = set(map(str, range(int(min(codes)), int(max(codes)) + 1)))
+        numbered = {level: set(self._level_words[level]) - spare for level in levels}
+        return tuple(level for level, words in numbered.items() if len(words) == 1 and words <= codes)
 
-    def _names(self, column: str) -> tuple[Counter[str], Counter[str]]:
-        return self._name_words[column]
+    def _all_words(self, column: str) -> set[str]:
+        name, label = self._name_words[column]
+        return {*name, *label}
 
     @cached_property
     def _name_words(self) -> dict[str, tuple[Counter[str], Counter[str]]]:
@@ -191,12 +166,13 @@ class TargetColumns:
 
     @cached_property
     def _coded(self) -> dict[str, Term]:
-        """Each term as R, lifelines and pandas spell it."""
+        """Each term as R, Stata, lifelines and pandas spell it."""
         coded: dict[str, Term] = {}
         for term in sorted(self.terms, key=lambda term: term.level is None):
             name = term.column
             if term.level is not None:
-                forms = [f"{name}{glue}{term.level}" for glue in ("", "_", "=")] + [f"{name}[{term.level}]"]
+                forms = [f"{name}{glue}{term.level}" for glue in ("", "_", "=")]
+                forms += [f"{name}[{term.level}]", f"{term.level}.{name}"]
             elif term.log_shift is None:
                 forms = [name]
             elif term.log_shift:
@@ -212,16 +188,15 @@ class TargetColumns:
 
     def _as_worded(self, text: str) -> Term | None:
         subject, against = split_versus(_CODE_WRAPPING.sub(lambda found: f"{found[1] or ''} ", text))
-        steps = [step for found in _PER.findall(subject) for step in found if step]
-        per = 10.0 if steps[:1] == ["decade"] else float(steps[0]) if steps and steps[0][0].isdigit() else 1.0
-        said = words_of(_PER.sub(" per ", subject))
+        per, said = _step(subject), words_of(_PER.sub(" per ", subject))
         fits = {}
         for term in self.terms:
-            for name in self._names(term.column) if term.log_shift is None else ():
-                spare = (
-                    self._spare_words(term, name, said, words_of(against)) if name and name <= said else None
-                )
-                if spare is not None and (per == 1 or (per > 0 and not self.is_group(term))):
+            if term.log_shift is not None or per == 0 or (per != 1 and self.is_group(term)):
+                continue
+            for name in self._name_words[term.column]:
+                if not (name and name <= said):
+                    continue
+                if (spare := self._spare_words(term, name, said, words_of(against))) is not None:
                     fits[replace(term, per=per)] = spare + 0.5 * (term.level is not None)
         best = [term for term, spare in fits.items() if spare == min(fits.values())]
         return best[0] if len(best) == 1 else None
@@ -235,24 +210,22 @@ class TargetColumns:
         """How many harmless words are left when the term's are taken away; None if any other is."""
         rest, level = said - name, self._level_words[term.level or ""]
         unit = set(words_of(self.covariates[term.column].unit))
-        harmless = {*name, *self._names(term.column)[1], *unit, *_FILLER}
+        harmless = {*name, *self._name_words[term.column][1], *unit, *FILLER}
         says_yes = self.is_flag(term.column) if term.level is None else YES_NO.get(level_key(term.level)) == 1
         if says_yes:
-            if not set(against) <= _ABSENT | harmless | _FILLER_FOR_GROUPS:
+            if not set(against) <= ABSENT | harmless | FILLER_FOR_GROUPS:
                 return None
-            harmless |= (
-                _PRESENT
-                | _FILLER_FOR_GROUPS
-                | (_UNITS if any(map(str.isdigit, name)) and not unit else set())
-            )
+            harmless |= PRESENT | FILLER_FOR_GROUPS
+            if any(map(str.isdigit, name)) and not unit:  # As size_20_50 is "Size 20–50 mm"
+                harmless |= UNITS
         elif term.level is not None:
             if not (level and level <= rest):
                 return None
             rest -= level
-            harmless |= _FILLER_FOR_GROUPS | (set() if unit else _UNITS)
+            harmless |= FILLER_FOR_GROUPS | (set() if unit else UNITS)
         else:
             # "Positive nodes" may be a count or a yes and no; "per" settles it. Only age has an obvious unit.
-            harmless |= _FILLER_FOR_AMOUNTS | ({"positive"} if {"per", "number"} & set(said) else set())
+            harmless |= FILLER_FOR_AMOUNTS | ({"positive"} if {"per", "number"} & set(said) else set())
             harmless |= {"year"} if "age" in name and not unit else set()
             if against:
                 return None
@@ -262,7 +235,7 @@ class TargetColumns:
         return rest.total() if set(rest) <= harmless and not interacts else None
 
 
-def split_versus(text: str) -> tuple[str, str]:
-    """'Grade 3' and '1' from 'Grade 3 vs 1'."""
-    subject, *against = _VERSUS.split(text, maxsplit=1)
-    return subject, "".join(against)
+def _step(text: str) -> float:
+    """How many units an effect is for: 10 in 'per 10 years', 'per decade' and 'I(age/10)'."""
+    step = next((step for found in _PER.findall(text) for step in found if step), "1")
+    return 10.0 if step.casefold() == "decade" else float(step)

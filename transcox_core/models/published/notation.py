@@ -9,7 +9,6 @@ import pandas as pd
 
 from transcox_core.data.errors import InputError
 from transcox_core.data.names import name_words
-from transcox_core.data.spelling import as_text
 from transcox_core.data.tables import read_table
 
 Table: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | str | PathLike[str]
@@ -43,17 +42,14 @@ def column_role(header: str) -> str:
     return next((role for role, pattern in _ROLES.items() if re.search(pattern, words)), "")
 
 
-def cell_text(cell: object) -> str:
-    return "" if pd.api.types.is_scalar(cell) and pd.isna(cell) else as_text(cell)
-
-
 def numbers_in(cell: str) -> list[float]:
     """The numbers in '1.33 (95% CI 1.15–1.54)', '1·33 [1·15, 1·54]' or '1,33 (1,15 to 1,54)'."""
     text = re.sub("[−–—‐‑]", "-", _NOT_THE_ESTIMATE.sub(" ", cell)).replace("·", ".")
     if _NOT_PLAIN.search(text):
         return []
     if "." not in text:
-        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+        # A comma before a digit is a decimal mark, also in SPSS's ',286'.
+        text = re.sub(r",(?=\d)", ".", text)
     return [float(number) for number in re.findall(NUMBER, text)]
 
 

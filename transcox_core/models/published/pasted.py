@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from transcox_core.data.errors import InputError, quoted
+from transcox_core.data.grid import joined_header
 from transcox_core.data.names import name_words
 from transcox_core.data.tables import read_table
 from transcox_core.data.units import unit_in_name
@@ -31,25 +32,32 @@ def pasted_effects(text: str) -> pd.DataFrame:
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     if not lines or max(map(len, lines)) > LONGEST_LINE:
         raise InputError(f"Paste one covariate to a line, of at most {LONGEST_LINE} characters.")
-    first = lines[0]
-    has_header = not _PASTED_ROW.match(first) and any(
-        column_role(cell) in ("coefficient", "ratio", "estimate")
-        for cell in [first, *re.split(r"[\s,;]+", first)]
-    )
+    for number, line in enumerate(lines):
+        if "\t" not in line and re.fullmatch(r"[^,;]*\sse\(coef\)\s[^,;]*", line):
+            return _r_console_table(line, lines[number + 1 :])
+        if "\t" not in line and re.match(r"\s*_t \|", line):
+            return _stata_console_table(line, lines[number + 1 :])
+    if len(lines) > 1 and "\t" not in lines[0] and "\t" in lines[1] and _is_header(lines[1]):
+        lines = lines[1:]  # A title
+    first, has_header = lines[0], _is_header(lines[0])
     if "\t" in first:
         rows = [line.split("\t") for line in lines]
-        return _frame(rows[0], rows[1:]) if has_header else _frame(["name", "estimate", "95% CI"], rows)
-    if has_header and re.search("[,;]", first) and ";" not in first:
-        return read_table(text.encode(), name="pasted.csv")
-    if has_header and ";" in first:
+        if not has_header:
+            return _frame(["name", "estimate", "95% CI"], rows)
+        header, last = joined_header(rows, 0)
+        return _frame(header, rows[last + 1 :])
+    if not has_header:
+        return _frame(["name", "estimate"], [_split_line(line) for line in lines])
+    if ";" in first:
         return _frame(first.split(";"), [line.split(";") for line in lines[1:]])
-    if has_header and "se(coef)" in first:
-        return _console_table(first, lines[1:])
-    header = "estimate"
-    if has_header:
-        header = first
-    rows = [_split_line(line) for line in lines[has_header:]]
-    return _frame(["name", header], rows)
+    if "," in first:
+        return read_table(text.encode(), name="pasted.csv")
+    return _frame(["name", first], [_split_line(line) for line in lines[1:]])
+
+
+def _is_header(line: str) -> bool:
+    roles = map(column_role, [line, *re.split(r"[\s,;]+", line)])
+    return not _PASTED_ROW.match(line) and any(role in ("coefficient", "ratio", "estimate") for role in roles)
 
 
 def pasted_survival(text: str) -> pd.DataFrame:
@@ -75,7 +83,7 @@ def _split_line(line: str) -> list[str]:
     return [line.strip(), ""]
 
 
-def _console_table(header: str, lines: list[str]) -> pd.DataFrame:
+def _r_console_table(header: str, lines: list[str]) -> pd.DataFrame:
     """What R prints for a Cox model, up to its second block of columns."""
     names = header.replace("robust se", "robust_se").split()
     rows = []
@@ -83,8 +91,25 @@ def _console_table(header: str, lines: list[str]) -> pd.DataFrame:
         cells = re.sub(r"[\s*.]+$", "", line).replace("< ", "<").rsplit(maxsplit=len(names))
         if len(cells) <= len(names) or not re.fullmatch(f"{NUMBER}|NA", cells[1]):
             break
-        rows.append([cell.replace("NA", "") if cell == "NA" else cell for cell in cells])
+        rows.append(["" if cell == "NA" else cell for cell in cells])
     return _frame(["name", *names], rows)
+
+
+def _stata_console_table(header: str, lines: list[str]) -> pd.DataFrame:
+    """What stcox prints, down to the rule below it. A factor's name stands alone above its levels."""
+    rows = []
+    for line in lines[1:]:
+        name, bar, numbers = line.partition("|")
+        if not bar:
+            break
+        cells = numbers.split()
+        if name.strip():
+            rows.append([name.strip(), *([" ".join(cells)] if "(base)" in cells else cells)])
+    estimate = "Haz. ratio" if "haz" in header.lower() else "Coefficient"
+    level = re.search(r"\[(\d\d)", header)
+    return _frame(
+        ["name", estimate, "Std. err.", "z", "p", f"lower {level[1] if level else 95}%", "upper"], rows
+    )
 
 
 def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.options import as_list, setting_for
 from transcox_core.data.spelling import as_text, level_key
 from transcox_core.models.published.effects import Effect
-from transcox_core.models.published.matching import TargetColumns, Term, split_versus
+from transcox_core.models.published.matching import OR, TargetColumns, Term
+from transcox_core.models.published.words import split_versus
 
 Matches = list[tuple[Effect, Term]]
 
@@ -28,7 +29,7 @@ def match_rows(
         term = _term(effect, columns, given)
         rows = by_column.setdefault(term.column, [])
         for other, taken in rows:
-            if term.level is None or taken.level in (None, term.level):
+            if not (term.levels and taken.levels) or set(term.levels) & set(taken.levels):
                 both = quoted([other.name, effect.name])
                 raise Question(f"{both} cannot both stand for '{term.column}' in this way.", "terms")
         rows.append((effect, term))
@@ -46,7 +47,8 @@ def _term(effect: Effect, columns: TargetColumns | None, given: Mapping[str, str
         guess = next(map(str, columns.likeliest_first(effect)), None)
         raise Question(
             f"Which of the target's columns is {quoted([effect.name])}? Write 'column', 'column=level', "
-            "'column/10' for an effect per 10 units, or 'log(column)'; or None if the target lacks it.",
+            "'column=level or level', 'column/10' for an effect per 10 units, or 'log(column)'; or None if "
+            "the target lacks it.",
             "terms",
             {effect.name: guess},
             effect.name,
@@ -71,26 +73,25 @@ def build_encoding(
             covariates.append(replace(own, log=first.log_shift is not None, log_shift=first.log_shift or 0.0))
             continue
         given = [as_text(level) for level in as_list(setting_for(references, name))]
-        reference = given or [_reference(name, rows, effects, columns)]
-        covariates.append(_with_levels(own, reference, [str(term.level) for _, term in rows]))
+        reference = given or _reference(name, rows, effects, columns)
+        covariates.append(_with_levels(own, reference, [term.levels for _, term in rows]))
     return Encoding(tuple(covariates))
 
 
 def unlisted_levels(name: str, matches: Matches, columns: TargetColumns) -> list[str]:
-    listed = {term.level for _, term in matches if term.column == name}
+    listed = {level for _, term in matches if term.column == name for level in term.levels}
     return [level for level in columns.levels[name] if level not in listed]
 
 
-def _reference(name: str, rows: Matches, effects: list[Effect], columns: TargetColumns) -> str:
-    """The level that the table names as its reference, or if it names none the only one without a row."""
+def _reference(name: str, rows: Matches, effects: list[Effect], columns: TargetColumns) -> list[str]:
+    """The levels that the table names as its reference, or if it names none the only one without a row."""
     unlisted = unlisted_levels(name, rows, columns)
-    stated = [against for effect, _ in rows if (against := split_versus(effect.text)[1]).strip()]
-    stated += [against for against in [split_versus(rows[0][0].heading)[1]] if against.strip()]
-    start = effects.index(rows[0][0])
-    stated += [effect.text for effect in effects[max(start - 1, 0) : start] if effect.coefficient is None]
-    named = {columns.level_named(name, text) for text in stated} if stated else set(unlisted)
-    if len(named) == 1 and (level := named.pop()) in unlisted:
-        return str(level)
+    texts = [*(effect.text for effect, _ in rows), rows[0][0].heading]
+    stated = [against for text in texts if (against := split_versus(text)[1]).strip()]
+    stated += [effect.text for effect in _reference_rows(rows, effects)]
+    named = {columns.levels_named(name, text) for text in stated} or {(level,) for level in unlisted}
+    if len(named) == 1 and (levels := named.pop()) and set(levels) <= set(unlisted):
+        return list(levels)
     raise Question(
         f"Which levels of '{name}' does the table compare {quoted(term.level for _, term in rows)} with?",
         "reference_levels",
@@ -99,10 +100,22 @@ def _reference(name: str, rows: Matches, effects: list[Effect], columns: TargetC
     )
 
 
-def _with_levels(own: Covariate, reference: list[str], listed: list[str]) -> Covariate:
-    if {level_key(level) for level in reference} & {level_key(level) for level in listed}:
+def _reference_rows(rows: Matches, effects: list[Effect]) -> list[Effect]:
+    """The row without an estimate just above these, or among or below them if they open a heading."""
+    first, last = (effects.index(effect) for effect, _ in (rows[0], rows[-1]))
+    heading = effects[first].heading
+    if heading and (first == 0 or effects[first - 1].heading != heading):
+        near = [effect for effect in effects[first : last + 2] if effect.heading == heading]
+    else:
+        near = effects[max(first - 1, 0) : first]
+    return [effect for effect in near if effect.coefficient is None]
+
+
+def _with_levels(own: Covariate, reference: list[str], listed: list[tuple[str, ...]]) -> Covariate:
+    """Levels that share the reference, or share a row, are merged."""
+    if {level_key(level) for level in reference} & {level_key(level) for row in listed for level in row}:
         raise InputError(f"A level of '{own.name}' that has its own row cannot be the reference.")
-    name = " or ".join(reference)
-    merged = {raw: name if level in reference else level for raw, level in own.merged}
-    merged |= dict.fromkeys(reference, name) if len(reference) > 1 else {}
-    return replace(own, levels=(name, *listed), merged=tuple(merged.items()), log=False, log_shift=0.0)
+    groups = {OR.join(group): group for group in [reference, *listed]}
+    joined = {level: name for name, group in groups.items() if len(group) > 1 for level in group}
+    merged = {raw: joined.get(level, level) for raw, level in own.merged} | joined
+    return replace(own, levels=tuple(groups), merged=tuple(merged.items()), log=False, log_shift=0.0)
