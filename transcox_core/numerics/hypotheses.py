@@ -113,7 +113,8 @@ def departures(source: Floats, surprise: Floats, directions: Floats, free: Float
 
     moves = directions[:, :terms]
     patterns = [FEW_PRIORS[k + 1] / comb(terms, k + 1) for k in range(few)] + [0.0] * len(BROAD)
-    of_effects = np.outer(patterns, moves @ (1 / moves.sum(axis=0))) * (1 - singled_out @ moves.T)
+    # Each direction is as likely as any other, and a term cannot be singled out twice.
+    of_effects = np.outer(patterns, moves.sum(axis=1) * terms / moves.sum()) * (1 - singled_out @ moves.T)
     of_effects[:, 0] = prior
     of_effects[0, 0] = FEW_PRIORS[0]
 
