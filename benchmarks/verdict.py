@@ -1,13 +1,12 @@
-"""How often each verdict is given, and how often its interval holds the truth, on simulated cohorts.
+"""Remake the table of verdicts in docs/validation.md: python -m benchmarks.verdict [--write]"""
 
-python benchmarks/verdict.py [replicates]
-"""
-
-import sys
+import argparse
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
+from benchmarks.tables import markdown_table, publish
 from transcox_core import CoxFitter, TransCoxFitter, compare_models, judge
 from transcox_core.evaluation.validation import validation_limit
 from transcox_core.evaluation.verdict import MEASURE
@@ -25,6 +24,7 @@ CASES = {name: SCENARIOS[name] for name in NAMES} | {
         coefficients=(0.6, 0.1, 0.9, -0.8, 0.7), level=0.3, shape=1.0
     )
 }
+FINDINGS = ("better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events")
 
 
 def replicate(scenario: Scenario, seed: int) -> tuple[str, float, float, float]:
@@ -43,18 +43,26 @@ def replicate(scenario: Scenario, seed: int) -> tuple[str, float, float, float]:
     return judge(comparison).finding, lower, upper, float(np.trapezoid(borrowing - alone, times) / horizon)
 
 
-def main(replicates: int) -> None:
-    findings = ("better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events")
-    print(f"| Scenario | Mean true difference | Interval covers it | {' | '.join(findings)} |")
-    print("|---" * (3 + len(findings)) + "|")
-    for name, scenario in CASES.items():
-        rows = [replicate(scenario, seed) for seed in range(replicates)]
-        runs = pd.DataFrame(rows, columns=["finding", "lower", "upper", "truth"])
-        truth = runs["truth"].mean()
-        covered = ((runs["lower"] <= truth) & (truth <= runs["upper"])).mean()
-        shares = " | ".join(f"{(runs['finding'] == finding).mean():.1%}" for finding in findings)
-        print(f"| {name} | {truth:+.5f} | {covered:.1%} | {shares} |", flush=True)
+def scenario_row(name: str, draws: int, seed: int) -> list[str]:
+    rows = [replicate(CASES[name], seed + draw) for draw in range(draws)]
+    runs = pd.DataFrame(rows, columns=["finding", "lower", "upper", "truth"])
+    truth = runs["truth"].mean()
+    covered = (runs["lower"] <= truth) & (truth <= runs["upper"])
+    shares = [covered.mean(), *((runs["finding"] == finding).mean() for finding in FINDINGS)]
+    return [name, f"{truth:+.5f}", *(f"{share:.1%}" for share in shares)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--draws", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--write", action="store_true", help="put the table into the docs")
+    options = parser.parse_args()
+    rows = Parallel(-1)(delayed(scenario_row)(name, options.draws, options.seed) for name in CASES)
+    heading = ["Scenario", "Mean true difference", "Interval covers it", *(f"`{name}`" for name in FINDINGS)]
+    lead = f"{options.draws} draws of each scenario, from seed {options.seed}:"
+    publish("validation.md", "verdicts", f"{lead}\n\n{markdown_table(heading, rows)}", options.write)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 200)
+    main()
