@@ -9,7 +9,7 @@ from transcox_app.data.status import show_notes, show_ready, show_status
 from transcox_app.data.workspace import workspace
 from transcox_app.navigation import open_page
 from transcox_app.state import current_study
-from transcox_app.widgets import plain
+from transcox_app.widgets import plain, side_by_side
 
 open_page("Data")
 workspace().catch_up()
@@ -30,7 +30,7 @@ if study is not None and study is not workspace().study:  # Such as a draw from 
 # One container, so that a longer or shorter answer does not move what follows it.
 with st.container():
     show_status()
-target, sources = st.columns(2, gap="medium")
+target, sources = side_by_side("cohorts")
 with target:
     show_target()
 with sources:

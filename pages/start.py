@@ -19,6 +19,7 @@ if study := current_study():
 for card, offer in zip(example_cards, OFFERS, strict=True):
     card.subheader(offer.title, anchor=False)
     card.write(offer.description)
+    card.space("stretch")
     if card.button(offer.button, type="primary" if offer is OFFERS[0] else "secondary"):
         load_example(offer.build())
         st.switch_page(page("Model"))
@@ -28,6 +29,7 @@ data_card.write(
     "Bring a spreadsheet with one row for each patient. The source can be another spreadsheet, "
     "a registry's summary file, or a table from a journal."
 )
+data_card.space("stretch")
 if data_card.button("Bring your data"):
     st.switch_page(page("Data"))
 

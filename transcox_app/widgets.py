@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from transcox_core.data.errors import InputError
-from transcox_core.reporting.text import spreadsheet_csv
+from transcox_core.reporting.text import MISSING, spreadsheet_csv
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+    from streamlit.delta_generator import DeltaGenerator
 
-MOST_ROWS_SHOWN = 1000
+MOST_CELLS_SHOWN = 6000
 
 # No more than needed, since screen readers are given a label with its backslashes.
 _MARKUP = re.compile(
@@ -44,6 +45,12 @@ def input_errors(stop: bool = False) -> Iterator[None]:
             st.stop()
 
 
+def side_by_side(name: str) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Two places that stand one above the other on a tablet. `name` is unique on its page."""
+    row = st.container(horizontal=True, gap="medium", key=f"side-by-side-{name}")
+    return row.container(), row.container()
+
+
 def show_chart(figure: go.Figure, key: str | None = None) -> None:
     """Draw a figure. With a `key`, it is redrawn in place when its data changes."""
     buttons = [["toImage", "resetScale2d"]]
@@ -51,22 +58,26 @@ def show_chart(figure: go.Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config=config)
 
 
-def show_table(frame: pd.DataFrame, name: str, decimals: int | None = None, **options: Any) -> None:
-    """Show a table, with a button that downloads all of it, unrounded, as `name`.csv.
-
-    `name` is unique on its page. An index other than row numbers becomes the first column. `options` go
-    to `st.dataframe`.
-    """
-    if frame.index.name is not None or frame.index.dtype.kind != "i":
-        frame = frame.reset_index(names=[level or " " for level in frame.index.names])
-    shown = frame.head(MOST_ROWS_SHOWN)
-    defaults: dict[str, Any] = {"height": "content" if len(frame) <= 25 else "auto", "placeholder": "–"}
-    if decimals is not None:
-        number = st.column_config.NumberColumn(format=f"%.{decimals}f")
-        defaults["column_config"] = dict.fromkeys(shown.select_dtypes("float").columns, number)
-    st.dataframe(shown, hide_index=True, **(defaults | options))
+def show_rows(frame: pd.DataFrame, decimals: int = 3) -> None:
+    """A table in HTML, whose cells wrap where a data grid would cut them off. pandas escapes the text."""
+    shown = frame.head(MOST_CELLS_SHOWN // frame.shape[1])
+    cells = shown.astype(object).where(shown.notna(), MISSING).rename_axis(columns=None)
+    table = cells.to_html(index=False, border=0, float_format=f"{{:z.{decimals}f}}".format)
+    st.html(f"<div class='table'>{table}</div>")
     if len(frame) > len(shown):
-        st.caption(f"The first {len(shown):,} of {len(frame):,} rows. The download has them all.")
+        st.caption(f"The first {len(shown):,} of {len(frame):,} rows.")
+
+
+def show_table(frame: pd.DataFrame, name: str, decimals: int = 3, shown: pd.DataFrame | None = None) -> None:
+    """A table, or what is `shown` of it, with a button that downloads all of it, unrounded, as `name`.csv.
+
+    `name` is unique on its page. A named index becomes the first column.
+    """
+    frame, shown = (
+        each.reset_index(drop=not any(each.index.names))
+        for each in (frame, frame if shown is None else shown)
+    )
+    show_rows(shown, decimals)
     st.download_button(
         "Download table",
         lambda: spreadsheet_csv(frame),

@@ -15,7 +15,7 @@ SECTIONS = {
     "Decisions": "Would acting on these risks help",
     "Subgroups": "scored within groups",
     "Learning curve": "local patients",
-    "Coefficients": "What each method makes",
+    "Coefficients": "What each model makes",
     "Assumptions": "Proportional hazards",
     "Lasso and trees": "the model keeps",
     "Lesson": "keeps 6 of 8 terms",
@@ -72,7 +72,7 @@ def test_every_section_and_model_draws_and_keeps_names_as_text(app):
     app.session_state["section"] = "Lasso and trees"
     for model in ("forward", "tree", "forest"):
         next(box for box in settled(app).selectbox if box.label == "Model").set_value(model)
-        assert settled(app).dataframe and HOSTILE not in words(app)
+        assert settled(app).get("html") and HOSTILE not in words(app)
 
 
 def test_a_horizon_needs_no_refit_and_a_new_study_forgets_the_comparison(app, target, source):
@@ -82,6 +82,13 @@ def test_a_horizon_needs_no_refit_and_a_new_study_forgets_the_comparison(app, ta
     assert (second.horizon, second.held_out is first.held_out) == (600, True)
     app.session_state["study"] = prepare_study(target.tail(100), "time", "event", source, warn=False)
     assert app.run().session_state["before"] is None
+
+
+def test_either_of_two_sources_can_be_used_alone(target, source):
+    app = opened(prepare_study(target.head(150), "time", "event", [source[::2], source[1::2]], warn=False))
+    first = settled(app).session_state["before"].score("brier", "source")
+    app.radio[0].set_value(1)
+    assert settled(settled(app)).session_state["before"].score("brier", "source") != first
 
 
 def test_a_cohort_with_two_events_is_told_so(target, source):

@@ -11,7 +11,7 @@ from transcox_app.data.adjustments import adjust_column, match_column, source_co
 from transcox_app.data.controls import action, asked_for, pick_some, setter, show_problem
 from transcox_app.data.workspace import Workspace, workspace
 from transcox_app.state import remember
-from transcox_app.widgets import plain
+from transcox_app.widgets import plain, show_rows
 from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import Question
 from transcox_core.data.guesses import suggest_matches
@@ -53,7 +53,7 @@ def show_covariates() -> None:
     _suggested_matches(space)
     adjust_column()
     table = remember("columns of the target", partial(_column_table, space))
-    st.dataframe(table, hide_index=True, height="content" if len(table) <= 25 else "auto", placeholder="")
+    show_rows(table.fillna(""))
 
 
 def _quick_answers(space: Workspace) -> None:

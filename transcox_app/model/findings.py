@@ -6,14 +6,14 @@ import streamlit as st
 from transcox_app.fits import source_alone, target_alone
 from transcox_app.navigation import page
 from transcox_app.state import remember
-from transcox_app.widgets import plain, show_chart
+from transcox_app.widgets import plain, show_chart, side_by_side
 from transcox_core.data.errors import InputError
 from transcox_core.models.separation import separation_note
 from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.interval_figures import forest_figure
 from transcox_core.reporting.model_figures import evidence_figure
-from transcox_core.reporting.model_text import borrowing_sentences
+from transcox_core.reporting.model_text import borrowing_sentences, source_words
 from transcox_core.reporting.text import format_percent
 
 
@@ -21,14 +21,14 @@ def show_findings(study: Study, model: TransCoxFitter) -> None:
     target = study.target
     first, *rest = map(plain, borrowing_sentences(model))
     (st.success if model.source_was_useful_ else st.warning)(" ".join([f"**{first}**", *rest]))
-    weights = [f"{name} {format_percent(weight)}" for name, weight in model.source_weights_.items()]
-    weights.append(f"no source {format_percent(max(0.0, 1 - model.source_weights_.sum()))}")
+    weights = [
+        f"{source_words(name)}: {format_percent(weight)}" for name, weight in model.source_weights_.items()
+    ]
+    counts = f"{target.name}: {len(target):,} patients, {target.events:,} events."
     st.caption(
-        plain(
-            f"{target.name}: {len(target):,} patients, {target.events:,} events. "
-            f"Weight given to each source's effects: {', '.join(weights)}."
-        ),
-        help="The chance, given your patients' outcomes, that its effects are the ones to start from.",
+        plain(f"{counts} Weight given to {'; to '.join(weights)}."),
+        help="A source's weight is the chance, given your patients' outcomes, that its effects are the ones "
+        "to start from. What is left of 100% is the chance that your cohort is better off alone.",
     )
     if note := remember("separation", lambda: separation_note(target)):
         st.warning(plain(note))
@@ -42,11 +42,14 @@ def show_findings(study: Study, model: TransCoxFitter) -> None:
 
 
 def show_evidence(study: Study, model: TransCoxFitter) -> None:
-    evidence, ratios = st.columns(2, gap="large")
+    evidence, ratios = side_by_side("evidence")
     with evidence:
         st.subheader("What differs here", anchor=False)
         show_chart(remember("evidence figure", lambda: evidence_figure(model)))
-        st.caption("The higher the chance, the more the fit follows your cohort instead of the source.")
+        st.caption(
+            "The higher the chance, the more the fit follows your cohort instead of the source. "
+            "The baseline risk is what all patients share, before their covariates raise or lower it."
+        )
     with ratios:
         st.subheader("Hazard ratios", anchor=False)
         show_chart(remember("ratio figure", lambda: _ratio_figure(study, model)))

@@ -5,7 +5,7 @@ import streamlit as st
 
 from transcox_app.fits import adopt_penalties, adopted_penalties, target_alone
 from transcox_app.state import remember, scoped
-from transcox_app.widgets import input_errors, show_chart
+from transcox_app.widgets import input_errors, show_chart, side_by_side
 from transcox_core.data.errors import InputError
 from transcox_core.models.base import refusing_failed_fits
 from transcox_core.models.penalized import Penalties, SingleFit
@@ -17,24 +17,16 @@ from transcox_core.reporting.model_text import penalty_value, penalty_words
 from transcox_core.reporting.theme import TimeAxis
 
 SLIDERS = {
-    "eta": (
-        "λη: hold the effects to the source's",
-        "η is how far each covariate's effect departs from the source's.",
-    ),
-    "xi": (
-        "λξ: hold the baseline's jumps to the source's",
-        "ξ is an abrupt departure of the baseline hazard, at one event time.",
-    ),
-    "drift": (
-        "Drift θ: hold the baseline's level and course",
-        "θ scales the source's baseline smoothly over time.",
-    ),
+    "eta": ("λη: hold the effects", "η is how far each covariate's effect departs from the source's."),
+    "xi": ("λξ: hold baseline jumps", "ξ is an abrupt departure of the baseline hazard, at one event time."),
+    "drift": ("λθ: hold baseline drift", "θ scales the source's baseline smoothly over time."),
 }
 
 
 @st.fragment
 def show_penalties(study: Study, model: TransCoxFitter) -> None:
     st.subheader("Try other penalties", anchor=False)
+    st.caption("A penalty holds one part of the model to the source. You need not set any.")
     with input_errors(), refusing_failed_fits():
         best = model.transfer_.single
         penalties = _sliders(best)
@@ -51,7 +43,7 @@ def show_penalties(study: Study, model: TransCoxFitter) -> None:
 
 def _sliders(best: SingleFit) -> Penalties:
     values = {}
-    for column, (name, (label, meaning)) in zip(st.columns(3, gap="large"), SLIDERS.items(), strict=True):
+    for column, (name, (label, meaning)) in zip(st.columns(3, gap="medium"), SLIDERS.items(), strict=True):
         key = scoped(f"penalty-{name}")
         st.session_state.setdefault(key, getattr(best.penalties, name))
         ladder = best.problem.ladders[name]
@@ -59,9 +51,7 @@ def _sliders(best: SingleFit) -> Penalties:
             label, ladder, format_func=penalty_value, key=key, help=meaning, persist_state="session"
         )
         column.html(
-            "<div style='display:flex;justify-content:space-between;"
-            "font-size:.8rem;opacity:.75;margin-top:-.4rem'>"
-            "<span>← target alone</span><span>source unchanged →</span></div>"
+            "<div class='slider-ends'><span>← target alone</span><span>source unchanged →</span></div>"
         )
     return Penalties(**values)
 
@@ -101,18 +91,20 @@ def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -
     curves = {"transcox": model.hazards_, style: fit.hazards}
     if not isinstance(alone, InputError):
         curves["target"] = alone.hazards_
-    left, right = st.columns(2, gap="large")
+    left, right = side_by_side("effects")
     with left:
-        st.markdown("**Survival**, averaged over your patients")
-        show_chart(figures.cohort_curves_figure(target, curves, axis), "model-curves")
-    with right:
-        st.markdown(f"**Effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly zero")
+        st.markdown(
+            f"**Differences in effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly zero"
+        )
         show_chart(figures.eta_figure(model, fit, style), "model-eta")
         st.caption("Zero means borrowed unchanged. A number's effect is for one standard deviation.")
+    with right:
+        st.markdown("**Survival**, averaged over your patients")
+        show_chart(figures.cohort_curves_figure(target, curves, axis), "model-curves")
     if fit.problem.lender.effects.baseline is None:
         st.info("The source has no baseline, so the second and third sliders have nothing to hold.")
         return
-    left, right = st.columns(2, gap="large")
+    left, right = side_by_side("baseline")
     with left:
         st.markdown(f"**Baseline jumps (ξ)**: {np.sum(fit.xi == 0):,} of {len(fit.xi):,} are exactly zero")
         show_chart(figures.xi_figure(fit, style, axis), "model-xi")
@@ -128,7 +120,8 @@ def _show_paths(model: TransCoxFitter, fit: SingleFit, best: SingleFit) -> None:
         return remember(("path", name, fit.penalties._replace(**{name: 0.0})), lambda: path(fit, name)[::-1])
 
     st.markdown(
-        "**Coefficient paths**, from the target's own (left) to the source's (right). The line marks your λη."
+        "**Coefficient paths**, from the target's own (left) to the source's (right). "
+        "The upright line marks your penalty on the effects."
     )
     show_chart(figures.paths_figure(model, along("eta"), fit.penalties.eta), "model-paths")
     st.markdown(

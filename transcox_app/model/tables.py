@@ -9,18 +9,15 @@ from transcox_app.widgets import input_errors, show_table
 from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.model_text import penalty_value
+from transcox_core.reporting.text import format_p
+from transcox_core.reporting.validation_text import hazard_ratio_words
 
 RESAMPLES = 1000
 HEADINGS = {
-    "exp(coef)": "Hazard ratio",
-    "exp(coef) lower 95%": "95% from",
-    "exp(coef) upper 95%": "95% to",
     "coef": "Coefficient",
     "se(coef)": "Standard error",
-    "p": "p-value",
     "source coef": "Source's coefficient",
     "eta": "Difference (η)",
-    "P(differs)": "Chance that it differs",
 }
 
 
@@ -39,7 +36,7 @@ def show_tables(study: Study, model: TransCoxFitter) -> None:
                 f"λξ = {penalty_value(penalties.xi)} for the baseline. "
                 "This fit changes with the covariates' units, and is never used for a patient's risk."
             )
-        show_table(_readable(model.summary, study), "coefficients", decimals=3)
+        _show_summary(model.summary, study, "coefficients")
         _show_bootstrap(study, model)
 
 
@@ -60,9 +57,14 @@ def _show_bootstrap(study: Study, model: TransCoxFitter) -> None:
             f"{table['failed'].iloc[0]:,} failed. "
             "These are the paper's intervals. They leave out the bias of borrowing, so quote the ones above."
         )
-        show_table(_readable(table, study), "bootstrap", decimals=3)
+        _show_summary(table, study, "bootstrap")
 
 
-def _readable(summary: pd.DataFrame, study: Study) -> pd.DataFrame:
-    shown = summary[[column for column in HEADINGS if column in summary]].rename(columns=HEADINGS)
-    return shown.set_axis(pd.Index(study.target.encoding.term_labels, name="Term"))
+def _show_summary(summary: pd.DataFrame, study: Study, name: str) -> None:
+    summary = summary.set_axis(pd.Index(study.target.encoding.term_labels, name="Term"))
+    words = {
+        "Hazard ratio (95% interval)": summary.apply(hazard_ratio_words, axis=1),
+        "p-value": summary["p"].map(format_p),
+    }
+    numbers = {heading: summary[column] for column, heading in HEADINGS.items() if column in summary}
+    show_table(summary, name, shown=pd.DataFrame(words | numbers))

@@ -10,6 +10,7 @@ from transcox_app.widgets import plain
 from transcox_core.data.errors import InputError
 from transcox_core.models.bedside.inputs import Input
 from transcox_core.reporting.bedside.wording import FLAG_NAMES, UNKNOWN, input_label, value_words
+from transcox_core.reporting.theme import UNKNOWN_UNIT
 
 LONG_FORM = 14
 
@@ -54,7 +55,7 @@ def number(label: str, first: float | None, step: float, key: str, **options: An
 def ask_time(bedside: Bedside, label: str, first: float, name: str) -> float:
     """A time in the data's unit. One that is empty or past the follow-up is an InputError."""
     words, follow_up = bedside.words, bedside.model.follow_up_
-    scale, unit = words.axis.scale, words.axis.unit or "in the data's time unit"
+    scale, unit = words.axis.scale, words.axis.unit or UNKNOWN_UNIT
     step = words.round_horizons[0] / scale
     step = min(step, 1) if words.axis.unit == "years" else step
     shown = number(f"{label} ({unit})", float(f"{first / scale:.10g}"), step, bedside.key(name), width=230)

@@ -11,7 +11,9 @@ from transcox_core.data.errors import InputError, Question
 from transcox_core.data.tables import read_table, sheet_names
 from transcox_core.models.bedside.batch import with_scores
 from transcox_core.reporting.bedside.statements import batch_sentence, model_cautions
-from transcox_core.reporting.text import spreadsheet_csv
+from transcox_core.reporting.text import format_percent, spreadsheet_csv
+
+MOST_SHOWN = 200
 
 
 def show_many(bedside: Bedside, horizon: float) -> None:
@@ -49,8 +51,15 @@ def show_many(bedside: Bedside, horizon: float) -> None:
     sentence, scored = remember(("scored", identity, model, *times), score)
     st.markdown(f"**{plain(sentence)}**")
     show_cautions(model_cautions(words, max(times)))
-    added = scored.columns[len(table.columns) :]
-    show_table(scored, "risks", column_order=[str(table.columns[0]), *added, *map(str, table.columns[1:])])
+    first = scored.head(MOST_SHOWN)
+    risks = first.iloc[:, table.shape[1] : -2].map(format_percent)
+    show_table(
+        scored, "risks", shown=pd.concat([first.iloc[:, :1], risks, first.iloc[:, -2:].fillna("")], axis=1)
+    )
+    if len(scored) > MOST_SHOWN:
+        st.caption(
+            f"These are the first {MOST_SHOWN} patients. The download has them all, with every column."
+        )
 
 
 def _upload(bedside: Bedside) -> tuple[str, str, bytes] | None:

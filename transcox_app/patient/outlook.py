@@ -1,12 +1,11 @@
 """The answer, and the pictures and tables behind it."""
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from transcox_app.patient.bedside import Bedside
 from transcox_app.patient.form import ask_time
-from transcox_app.widgets import plain, show_chart
+from transcox_app.widgets import plain, show_chart, show_rows
 from transcox_core.data.errors import InputError
 from transcox_core.models.bedside.explanation import explain
 from transcox_core.models.bedside.prognosis import Prognosis
@@ -14,12 +13,6 @@ from transcox_core.reporting.bedside import figures, statements
 from transcox_core.reporting.bedside.icon_array import icon_array
 from transcox_core.reporting.bedside.nomogram import nomogram, nomogram_figure
 from transcox_core.reporting.bedside.wording import AS_IF
-
-TABLE_STYLE = """
-.risks {width: 100%; border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums}
-.risks :is(th, td) {text-align: left; padding: 0.25em 0.8em 0.25em 0; border-bottom: 1px solid #808a9440}
-.risks th {font-weight: 600}
-"""
 
 
 def show_answer(bedside: Bedside, patient: Prognosis, horizon: float) -> DeltaGenerator:
@@ -37,16 +30,11 @@ def show_cautions(cautions: list[str]) -> None:
         st.warning("\n\n".join(map(plain, cautions)))
 
 
-def show_text_table(table: pd.DataFrame) -> None:
-    """As plain HTML, which redraws faster than a widget. pandas escapes the text."""
-    st.html(f"<div><style>{TABLE_STYLE}</style>{table.to_html(index=False, border=0, classes='risks')}</div>")
-
-
 def show_outlook(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
     words, comparators = bedside.words, bedside.comparators
     _show_pictures(bedside, patient, horizon, comparators)
     st.markdown(f"**{plain(words.risk + words.proviso)}**")
-    show_text_table(statements.horizon_table(patient, words, horizon, comparators))
+    show_rows(statements.horizon_table(patient, words, horizon, comparators))
     st.markdown("\n\n".join(map(plain, statements.survival_times(patient, words, horizon))))
 
 
@@ -81,7 +69,7 @@ def _show_pictures(
             st.html(icon_array(statements.answer(patient, words, horizon, after).groups))
         with st.container():
             show_chart(figure, "patient-curve")
-    compared = " The target alone is Cox on your cohort; the source alone is the source's own model."
+    compared = " “Target alone” learns from the local patients only, and “Source alone” from the source only."
     st.caption(plain(" ".join([f"The band is the 95% interval.{compared if comparators else ''}", *absent])))
 
 

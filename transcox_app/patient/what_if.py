@@ -6,8 +6,8 @@ import streamlit as st
 
 from transcox_app.patient.bedside import Bedside
 from transcox_app.patient.form import ask, choices
-from transcox_app.patient.outlook import show_cautions, show_text_table
-from transcox_app.widgets import plain, show_chart
+from transcox_app.patient.outlook import show_cautions
+from transcox_app.widgets import plain, show_chart, show_rows
 from transcox_core.data.errors import InputError
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.reporting.bedside import statements, what_if
@@ -38,6 +38,7 @@ def changed_profiles(changes: list[Changes], patient: Prognosis) -> dict[str, Pr
 
 def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
     words, kept = bedside.words, copies(bedside)
+    st.markdown("Change a treatment, or anything else, and see the two outlooks side by side.")
     for position, number in enumerate(kept, start=1):
         kept[number] = _edit_copy(bedside, patient, number, f"What if {position}")
     if len(kept) < MOST_COPIES:
@@ -54,7 +55,7 @@ def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
         st.markdown(f"**{plain(what_if.what_if_sentence(patient, other, words, horizon))}**")
     st.info(what_if.NOT_CAUSAL)
     show_cautions(what_if.what_if_cautions(patient, others, horizon))
-    show_text_table(what_if.what_if_table(patient, others, words, horizon))
+    show_rows(what_if.what_if_table(patient, others, words, horizon))
     show_chart(what_if_figure({"This patient": patient, **others}, words, horizon), "patient-what-if")
     with st.container(horizontal=True):
         for name, profile in {"This patient": patient, **others}.items():

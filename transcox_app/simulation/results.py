@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from transcox_app.examples import load_example
 from transcox_app.jobs import has_job, run_job
 from transcox_app.navigation import page
-from transcox_app.widgets import show_chart, show_table
+from transcox_app.widgets import show_chart, show_table, side_by_side
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting import simulation_figures as figures
 from transcox_core.reporting.model_text import penalty_value
@@ -19,17 +20,18 @@ from transcox_core.simulation.replicates import Replicates, run_replicates, scor
 from transcox_core.simulation.scenarios import Scenario
 
 PENALTIES = [0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 50.0, np.inf]
-HEADINGS = {
-    "error": "Error of survival",
-    "error ratio": "÷ target alone's",
-    "restricted mean bias": "Bias of restricted mean (years)",
-    "survival coverage": "Coverage: survival",
-    "survival width ratio": "Width ÷ target alone's: survival",
-    "coefficient coverage": "Coverage: effects",
-    "coefficient width ratio": "Width ÷ target alone's: effects",
-    "failed": "Draws not fitted",
+# Each measure's heading, the factor that it is shown at, and its format.
+MEASURES = {
+    "error": ("Error of survival (percentage points)", 100, ".1f"),
+    "error ratio": ("Error, against the target alone's", 1, ".0%"),
+    "restricted mean bias": ("Bias of the restricted mean (years)", 1, "z.3f"),
+    "survival coverage": ("Survival: intervals that hold the truth", 1, ".0%"),
+    "survival width ratio": ("Survival: their width, against the target alone's", 1, ".0%"),
+    "coefficient coverage": ("Effects: intervals that hold the truth", 1, ".0%"),
+    "coefficient width ratio": ("Effects: their width, against the target alone's", 1, ".0%"),
+    "failed": ("Draws not fitted", 1, ".0f"),
 }
-_BOXES = "Boxes hold the middle half of the draws and whiskers 95%, with the methods in the legend's order."
+_BOXES = "The marker is the median. Boxes hold the middle half of the draws, and whiskers 95%."
 VIEWS = {
     "Prediction error": ([figures.error_figure], f"Averaged over the target's own patients. {_BOXES}"),
     "Bias": (
@@ -40,10 +42,13 @@ VIEWS = {
         [figures.restricted_mean_figure],
         f"The example patient's mean time without the event. {_BOXES}",
     ),
-    "Coverage": ([figures.coverage_figure], "An honest interval holds the truth about 95% of the time."),
+    "Coverage": (
+        [figures.coverage_figure],
+        "An honest interval holds the truth about 95% of the time, which the line marks.",
+    ),
     "Sparsity": (
         [figures.sparsity_figure],
-        "As published: the share of η and ξ that are exactly zero. "
+        "As published: the share of the differences from the source (η and ξ) that are exactly zero. "
         "The default is an average with no exact zeros, so it shows the chance that the part is the same.",
     ),
 }
@@ -73,12 +78,13 @@ def show_one_draw(scenario: Scenario, methods: Sequence[str], with_penalty: bool
     st.markdown(f"Error of predicted survival, in percentage points: {' · '.join(errors)}")
     if missing := [STYLES[name].label for name in methods if name not in scores]:
         st.caption(f"Could not be estimated on this draw: {', '.join(missing)}.")
-    curves, effects = st.columns(2, gap="large")
+    curves, effects = side_by_side("draw")
     with curves:
         show_chart(figures.draw_curves_figure(scenario, scores), "draw-curves")
         st.caption("The example patient has X2 = 1, X3 = 1 and 0.5 for the other covariates.")
     with effects:
         show_chart(figures.draw_coefficients_figure(scenario, scores), "draw-effects")
+        st.caption("X1 to X5 are made-up covariates. The nearer a point is to its grey line, the better.")
 
 
 def show_many_draws(scenario: Scenario, methods: Sequence[str]) -> None:
@@ -99,7 +105,7 @@ def show_many_draws(scenario: Scenario, methods: Sequence[str]) -> None:
     )
     if result is None:
         return
-    st.success(_conclusion(result))
+    st.info(_conclusion(result))
     view = st.segmented_control(
         "Figure",
         ["Curves", *VIEWS],
@@ -119,8 +125,12 @@ def show_many_draws(scenario: Scenario, methods: Sequence[str]) -> None:
         for draw in drawers:
             show_chart(draw(result))
         st.caption(caption)
-    table = result.table().rename(columns=HEADINGS, index=lambda method: STYLES[method].label)
-    show_table(table.rename_axis("Method"), "simulation", decimals=3)
+    table = result.table().rename(index=lambda method: STYLES[method].label).rename_axis("Model")
+    rows = {
+        heading: (factor * table[name]).map(f"{{:{form}}}".format, na_action="ignore")
+        for name, (heading, factor, form) in MEASURES.items()
+    }
+    show_table(table, "simulation", shown=pd.DataFrame(rows).T.rename_axis("Measure"))
 
 
 def _conclusion(result: Replicates) -> str:

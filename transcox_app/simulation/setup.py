@@ -21,7 +21,7 @@ LESSONS = {
         _SAME,
         "The hospital's 250 patients and the registry's 6,400 follow **the same model**.\n"
         "1. Press **Draw again** a few times. The target alone jumps about; Trans-Cox stays near the truth.\n"
-        "2. Press **Run** and compare the width of the two bands.\n\n"
+        "2. Press **Run** and compare the widths of their two bands.\n\n"
         "Borrowing removes noise. The smaller the target, the more there is to remove.",
         ("transcox", "target", "source"),
     ),
@@ -81,13 +81,15 @@ def _own_scenario() -> Scenario:
         x2 = slider(
             "The source's effect of X2 (the target's is 0.5)", [step / 10 for step in range(-5, 16)], 0.2
         )
-        factor = slider("The source's other effects, times", [step / 4 for step in range(-4, 13)], 1.0)
+        factor = slider("Multiply the source's other effects by", [step / 4 for step in range(-4, 13)], 1.0)
     with baseline:
         level = slider(
-            "The source's baseline hazard, times", [0.25, 0.33, 0.5, 0.67, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0], 1.0
+            "Multiply the source's baseline hazard by",
+            [0.25, 0.33, 0.5, 0.67, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0],
+            1.0,
         )
         shape = slider(
-            "The source's power of time (the target's is 2)", [step / 4 for step in range(2, 13)], 2.0
+            "The source's Weibull shape (the target's is 2)", [step / 4 for step in range(2, 13)], 2.0
         )
         early = slider("Extra early hazard in the target only", [0.0, 0.05, 0.1, 0.2, 0.4], 0.0)
     coefficients = tuple(x2 if term == 1 else factor * value for term, value in enumerate(PAPER_COEFFICIENTS))

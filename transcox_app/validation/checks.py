@@ -6,7 +6,7 @@ from transcox_app.jobs import run_job
 from transcox_app.state import remember
 from transcox_app.validation.run import show_statement
 from transcox_app.validation.settings import kept
-from transcox_app.widgets import plain, show_chart, show_table
+from transcox_app.widgets import plain, show_chart, show_table, side_by_side
 from transcox_core.evaluation.assumptions import LEVEL, check_assumptions
 from transcox_core.evaluation.coefficients import coefficients_by_method
 from transcox_core.models.study import Study
@@ -22,7 +22,7 @@ def show_coefficients(study: Study, source: int) -> None:
         return
     summaries, skipped = fits
     st.write(
-        "What each method makes of each covariate, from all of the target's patients. A hazard ratio above "
+        "What each model makes of each covariate, from all of the target's patients. A hazard ratio above "
         "1 means more risk. Pooled and stratified Cox follow the larger cohort, whether or not it suits "
         "yours."
     )
@@ -31,7 +31,7 @@ def show_coefficients(study: Study, source: int) -> None:
     if summaries:
         show_chart(forest_figure(summaries, study.target))
         st.caption(
-            "A dash marks what a method cannot estimate. In the table, a number's coefficient and hazard "
+            "A dash marks what a model cannot estimate. In the table, a number's coefficient and hazard "
             "ratio are for one unit. Trans-Cox's interval can be lopsided, to allow for a local difference; "
             "its p-value goes with that interval, not with the standard error."
         )
@@ -42,7 +42,7 @@ def show_assumptions(study: Study) -> None:
     encoding = study.target.encoding
     checks = remember("assumptions", lambda: check_assumptions(study.target))
     st.write("Both checks use Cox on the target alone. With few events they can miss a real departure.")
-    left, right = st.columns(2, gap="medium")
+    left, right = side_by_side("assumptions")
     with left:
         st.markdown("**Proportional hazards**")
         fails = checks.proportional["fails"].any() or checks.overall_p < LEVEL

@@ -7,7 +7,7 @@ import streamlit as st
 
 from transcox_app.jobs import Progress, run_job
 from transcox_app.validation.settings import kept
-from transcox_app.widgets import plain, show_chart, show_table
+from transcox_app.widgets import plain, show_chart, show_table, side_by_side
 from transcox_core.evaluation.candidates import candidates
 from transcox_core.evaluation.textbook import textbook_lesson
 from transcox_core.models.learners.elastic_net import ElasticNetCoxFitter
@@ -120,7 +120,7 @@ def _show_penalised(model: ElasticNetCoxFitter, name: str) -> None:
         f"At a penalty λ of {format_number(model.penalty_, 2)}, the model keeps {(model.params_ != 0).sum()} "
         f"of {len(model.params_)} terms."
     )
-    left, right = st.columns(2)
+    left, right = side_by_side("penalised")
     with left:
         show_chart(figures.path_figure(model))
     with right:
@@ -142,7 +142,7 @@ def _show_selection(model: SelectionCoxFitter, name: str) -> None:
 def _show_coefficients(model: PathFitter) -> None:
     table = model.summary.set_axis(["Coefficient", "Hazard ratio"], axis=1)
     table["In the model"] = ["Yes" if coefficient else "No" for coefficient in model.params_]
-    show_table(table.set_axis(pd.Index(model.encoding_.term_labels, name="Term")), "chosen-coefficients", 4)
+    show_table(table.set_axis(pd.Index(model.encoding_.term_labels, name="Term")), "chosen-coefficients")
 
 
 def _show_tree(model: SurvivalTreeFitter) -> None:

@@ -1,12 +1,14 @@
 """The views of a finished comparison."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from transcox_app.jobs import run_job
 from transcox_app.validation.run import Result
 from transcox_app.validation.settings import ALWAYS, kept
-from transcox_app.widgets import plain, show_chart, show_table
+from transcox_app.widgets import plain, show_chart, show_table, side_by_side
 from transcox_core.evaluation.calibration_groups import calibration_groups
 from transcox_core.evaluation.decision_curves import ACT_ON_ALL, decision_curves
 from transcox_core.evaluation.learning import learning_curve
@@ -15,6 +17,7 @@ from transcox_core.evaluation.subgroups import subgroups
 from transcox_core.evaluation.verdict import judge
 from transcox_core.models.study import Study
 from transcox_core.reporting import validation_figures as figures
+from transcox_core.reporting.text import format_number, format_percent
 from transcox_core.reporting.theme import STYLES
 from transcox_core.reporting.validation_text import (
     interval_table,
@@ -35,18 +38,29 @@ def show_scores(result: Result) -> None:
     st.markdown("**Against Cox on the target alone**")
     st.caption("An interval that crosses the line means that chance could explain the difference.")
     show_chart(figures.difference_figure(scores, measure))
-    st.markdown("**Over time**")
-    st.caption("The upright line is the chosen horizon.")
-    over_time = result.derived((measure, "time"), lambda comparison: comparison.over_time(measure))
-    show_chart(figures.over_time_figure(over_time, measure, result.settings.axis, result.comparison.horizon))
-    with st.expander("The scores over time, as a table"):
-        axis = result.settings.axis
-        shown = over_time.set_axis(pd.Index(axis.shown(over_time.index), name=axis.title))
-        show_table(with_model_labels(shown), "scores-over-time", 3)
+    _show_over_time(result, measure)
     every = st.expander("Every measure side by side", key="validation-overview", on_change="rerun")
     if every.open:
         with every:
-            show_table(result.derived("overview", overview_table), "all-measures", 3)
+            show_table(result.derived("overview", overview_table), "all-measures")
+
+
+def _show_over_time(result: Result, measure: str) -> None:
+    st.markdown("**Over time**")
+    comparison, axis = result.comparison, result.settings.axis
+    scores = run_job(
+        "scores-over-time",
+        (replace(result.settings, horizon=0.0), measure),
+        lambda progress: comparison.over_time(measure),
+        "Scoring each model at each time",
+    )
+    if scores is None:
+        return
+    st.caption("The upright line is the chosen horizon.")
+    show_chart(figures.over_time_figure(scores, measure, axis, comparison.horizon))
+    with st.expander("The scores over time, as a table"):
+        times = pd.Index(list(map(format_number, axis.shown(scores.index))), name=axis.title)
+        show_table(with_model_labels(scores.set_axis(times)), "scores-over-time")
 
 
 def show_calibration(result: Result) -> None:
@@ -58,7 +72,7 @@ def show_calibration(result: Result) -> None:
         + " In a well calibrated model, each group lies on the diagonal; above it, the risk is understated."
     )
     groups, models = result.derived("calibration", calibration_groups), _choose_shown(result, "calibrated")
-    left, right = st.columns(2)
+    left, right = side_by_side("calibration")
     with left:
         show_chart(figures.calibration_figure(groups[groups["model"].isin(models)], result.horizon_words))
         _note_risk_kind(result)
@@ -72,7 +86,9 @@ def show_calibration(result: Result) -> None:
         for name in measures:
             st.caption(f"**{MEASURES[name].label}.** {MEASURES[name].meaning}")
     with st.expander("The groups, as a table"):
-        show_table(with_model_labels(groups), "calibration-groups", 3)
+        table = with_model_labels(groups)
+        risks = table.select_dtypes("float").map(format_percent)
+        show_table(table, "calibration-groups", shown=table.assign(**risks))
 
 
 def show_decisions(result: Result) -> None:
@@ -89,9 +105,9 @@ def show_decisions(result: Result) -> None:
         "With a few hundred patients, the wiggles in a curve and small gaps between curves are chance."
     )
     _note_risk_kind(result)
-    with st.expander("Net benefit per patient, as a table"):
-        table = curves.rename(columns={ACT_ON_ALL: "Act on everyone"}).rename_axis("Threshold")
-        show_table(with_model_labels(table), "net-benefit", 3)
+    with st.expander("Net benefit per 100 patients, as a table"):
+        table = 100 * curves.rename(columns={ACT_ON_ALL: "Act on everyone"}, index=format_percent)
+        show_table(with_model_labels(table.rename_axis("Act from a risk of")), "net-benefit", 1)
 
 
 def show_subgroups(result: Result) -> None:
@@ -163,7 +179,7 @@ def _with_numbers(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 def _show_intervals(table: pd.DataFrame, name: str) -> None:
     """The page shows the two columns for reading; the download has the numbers too."""
-    show_table(table, name, column_order=[*table.index.names, *table.columns[:2]])
+    show_table(table, name, shown=table.iloc[:, :2])
 
 
 def _choose_measure(key: str) -> str:

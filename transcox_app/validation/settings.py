@@ -71,7 +71,7 @@ def choose_settings(study: Study) -> Settings | None:
                 own = _own_horizon(axis, last)
                 folds, repeats = _choose_resamples(len(tested), method)
                 seed = st.number_input("Random seed", 0, 999_999, 0, **kept("seed"))
-                source = _choose_source(study)
+            source = _choose_source(study)
         options = sorted({*horizons, own or usual})
         horizon = horizon_place.selectbox(
             "Horizon",
@@ -100,7 +100,7 @@ def _choose_models(study: Study) -> tuple[str, ...]:
     optional = [model for model in candidates() if model not in ALWAYS]
     for number, column in enumerate(st.columns(4)):
         for model in optional[4 * number : 4 * number + 4]:
-            if column.checkbox(STYLES[model].label, model in default, **kept(model)):
+            if column.checkbox(STYLES[model].label, model in default, **kept(f"model-{model}")):
                 chosen.append(model)
     return tuple(chosen)
 

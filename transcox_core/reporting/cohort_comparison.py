@@ -41,7 +41,7 @@ def characteristics_table(comparison: CohortComparison) -> pd.DataFrame:
     ]
     for characteristic in comparison.characteristics:
         rows += _rows(characteristic)
-    columns = ["Characteristic", "Your cohort", "Source", "Standardised difference", "p", "Test"]
+    columns = ["Characteristic", "Your cohort", "Source", "Standardised difference", "p-value", "Test"]
     return pd.DataFrame([row + [""] * (len(columns) - len(row)) for row in rows], columns=columns)
 
 

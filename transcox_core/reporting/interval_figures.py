@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.reporting.text import chart_text, format_number
-from transcox_core.reporting.theme import GREY, Style, base_figure
+from transcox_core.reporting.theme import GREY, Style, base_figure, ratio_axis, row_axis
 from transcox_core.reporting.validation_text import model_style
 
 GUIDE = {"color": GREY, "width": 1}
@@ -49,9 +49,7 @@ def interval_rows(rows: dict[str, dict[str, ArrayLike]], title: str, guide: floa
             name=chart_text(style.label),
             showlegend=legend,
         )
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": [chart_text(label) for label in rows]}
-    figure.update_yaxes(range=[len(rows) - 0.5, -0.5], showgrid=False, **ticks)
-    return add_guide(figure, "x", guide)
+    return add_guide(figure.update_yaxes(row_axis(rows)), "x", guide)
 
 
 def forest_figure(summaries: dict[str, pd.DataFrame], cohort: Cohort) -> go.Figure:
@@ -62,7 +60,7 @@ def forest_figure(summaries: dict[str, pd.DataFrame], cohort: Cohort) -> go.Figu
         if not covariate.levels and not covariate.log and len(np.unique(values)) > 2:
             steps = 10 ** np.floor(np.log10(values.std())) * np.array([1, 2, 5, 10])
             step = float(steps[np.abs(np.log(steps / values.std())).argmin()])
-            suffix = f", per {format_number(step)}"
+            suffix = f", per {format_number(step)}" if step != 1 else ""
         for term, label in zip(covariate.terms, covariate.term_labels, strict=True):
             rows[label + suffix] = {
                 method: np.exp(
@@ -71,4 +69,6 @@ def forest_figure(summaries: dict[str, pd.DataFrame], cohort: Cohort) -> go.Figu
                 for method, summary in summaries.items()
             }
     figure = interval_rows(rows, "Hazard ratio, with its 95% interval", 1, legend=True)
-    return figure.update_xaxes(type="log", tickvals=[0.01, 0.1, 0.2, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100])
+    # One vast interval would squeeze all the others, so it runs off the edge instead.
+    estimates, *ends = np.array([values for row in rows.values() for values in row.values()], dtype=float).T
+    return figure.update_xaxes(ratio_axis(np.append(estimates.clip(0.01, 100), np.clip(ends, 0.1, 10))))

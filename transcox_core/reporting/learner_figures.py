@@ -18,6 +18,7 @@ from transcox_core.reporting.theme import (
     base_figure,
     kaplan_meier_line,
     model_line,
+    row_axis,
     series_style,
 )
 
@@ -59,12 +60,10 @@ def deviance_figure(
 
 def importance_figure(importance: pd.Series, encoding: Encoding, model: str) -> go.Figure:
     shown = importance.head(MOST_BARS)
-    figure = base_figure("Rise in error when the covariate is shuffled", height=110 + 28 * len(shown))
-    labels = [chart_text(encoding[name].label) for name in shown.index]
-    figure.add_bar(x=shown.to_numpy(), y=labels, orientation="h", marker_color=STYLES[model].colour)
-    return figure.update_xaxes(tickformat=".1~%", hoverformat=".1%").update_yaxes(
-        type="category", autorange="reversed"
-    )
+    figure = base_figure("Rise in error when the covariate is shuffled", height=110 + 34 * len(shown))
+    figure.add_bar(x=shown.to_numpy(), orientation="h", marker_color=STYLES[model].colour)
+    figure.update_yaxes(row_axis(encoding[name].label for name in shown.index))
+    return figure.update_xaxes(tickformat=".1~%", hoverformat=".1%")
 
 
 def tree_figure(model: SurvivalTreeFitter) -> go.Figure:

@@ -13,7 +13,7 @@ from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.hazards import HazardModel
 from transcox_core.reporting.interval_figures import add_guide
 from transcox_core.reporting.model_text import PROBABLY_DIFFERS, penalty_value
-from transcox_core.reporting.text import chart_text, format_percent
+from transcox_core.reporting.text import format_percent
 from transcox_core.reporting.theme import (
     GREY,
     MOST_POINTS,
@@ -23,6 +23,8 @@ from transcox_core.reporting.theme import (
     base_figure,
     kaplan_meier_line,
     model_line,
+    ratio_axis,
+    row_axis,
     series_style,
     survival_figure,
 )
@@ -31,7 +33,7 @@ AVERAGE = "Trans-Cox (automatic average)"
 MOST_PATIENTS_AVERAGED = 1000
 MOST_PATHS_NAMED = 12
 _ZERO = {"symbol": "x-thin", "size": 9, "line": {"color": GREY, "width": 2}}
-_ETA_TITLE = "η: log hazard ratio here, less the source's"
+_ETA_TITLE = "η: log hazard ratio here minus the source's"
 
 
 def cohort_curves_figure(target: Cohort, models: Mapping[str, HazardModel], axis: TimeAxis) -> go.Figure:
@@ -48,14 +50,14 @@ def cohort_curves_figure(target: Cohort, models: Mapping[str, HazardModel], axis
                 name, axis.shown(times), np.exp(-np.outer(model.baseline(times), hazards)).mean(axis=1)
             )
         )
-    add_numbers_at_risk(figure, {target.name: target.time}, axis)
+    add_numbers_at_risk(figure, {"your cohort": target.time}, axis)
     return figure
 
 
 def evidence_figure(model: TransCoxFitter) -> go.Figure:
     """The chance that each effect, and the baseline's level and course, differ from the source's."""
     found = model.transfer_.automatic.differences
-    labels = [*model.encoding_.term_labels, "Baseline risk: its level", "Baseline risk: its course over time"]
+    labels = [*model.encoding_.term_labels, "Baseline risk: its level", "Baseline risk: its course"]
     chances = np.append(found.terms, [found.level, found.shape])
     figure = _by_row(labels, "Chance that it differs here")
     differs = chances >= PROBABLY_DIFFERS
@@ -69,7 +71,7 @@ def evidence_figure(model: TransCoxFitter) -> go.Figure:
         hoverinfo="skip",
         marker_color=np.where(differs, STYLES["transcox"].colour, STYLES["transcox"].tint(0.35)),
     )
-    figure.update_xaxes(range=[0, 1.12], tickformat=".0%", dtick=0.25)
+    figure.update_xaxes(range=[0, 1.12], tickformat=".0%", dtick=0.25, tickangle=0)
     return add_guide(figure, "x", PROBABLY_DIFFERS)
 
 
@@ -94,7 +96,7 @@ def xi_figure(fit: SingleFit, style: str, axis: TimeAxis) -> go.Figure:
     shown = slice(None, None, 1 + len(fit.xi) // (3 * MOST_POINTS))
     times, xi = axis.shown(fit.problem.times)[shown], fit.xi[shown]
     zero = xi == 0
-    figure = base_figure(axis.title, "ξ: jump in hazard, less the source's", height=340)
+    figure = base_figure(axis.title, "ξ: extra hazard at an event time", height=340)
     figure.add_traces(
         [
             _points(
@@ -124,7 +126,7 @@ def drift_figure(model: TransCoxFitter, fit: SingleFit, style: str, axis: TimeAx
         lender.effects.baseline.follow_up if lender.effects.baseline else 0
         for lender in model.transfer_.lenders
     )
-    figure = base_figure(axis.title, "Hazard here ÷ the source's", height=340)
+    figure = base_figure(axis.title, "Hazard here, times the source's", height=340)
     borrowed = fit.problem.times <= middles[known].max(initial=0) * 1.05
     figure.add_traces(
         [
@@ -132,12 +134,7 @@ def drift_figure(model: TransCoxFitter, fit: SingleFit, style: str, axis: TimeAx
             model_line("transcox", axis.shown(middles[known]), (own / lent)[known], name=AVERAGE),
         ]
     )
-    ratios = np.log10(np.concatenate((fit.drift[borrowed], (own / lent)[known], [0.5, 2])))
-    figure.update_yaxes(
-        type="log",
-        range=[ratios.min() - 0.05, ratios.max() + 0.05],
-        tickvals=[0.01, 0.1, 0.2, 0.5, 0.7, 1, 1.5, 2, 5, 10, 100],
-    )
+    figure.update_yaxes(ratio_axis(np.append(fit.drift[borrowed], (own / lent)[known])))
     return add_guide(figure.update_xaxes(rangemode="tozero"), "y", 1)
 
 
@@ -170,11 +167,9 @@ def criterion_figure(
 ) -> go.Figure:
     """The tuning criterion along one penalty, above that of the best single fit."""
     ladder, at = [getattr(each.penalties, name) for each in path], getattr(fit.penalties, name)
-    figure = _along_ladder(
-        ladder, at, title, f"{fit.problem.criterion_name} above the best single fit's", 300
-    )
+    figure = _along_ladder(ladder, at, title, f"{fit.problem.criterion_name} above the best", 300)
     excess = np.array([each.criterion for each in path]) - best.criterion
-    here = {"color": STYLES["target"].colour, "symbol": "diamond", "size": 13}
+    here = {"color": STYLES["chosen"].colour, "symbol": "diamond", "size": 13}
     figure.add_traces(
         [
             model_line("single", np.arange(len(path)), excess, showlegend=False, name="Criterion"),
@@ -195,15 +190,11 @@ def _points(x: Any, y: Any, name: str, marker: dict[str, Any]) -> go.Scatter:
 
 
 def _by_row(labels: Sequence[str], title: str, height: int = 0) -> go.Figure:
-    figure = base_figure(
-        title, height=max(height, 110 + 34 * len(labels) if len(labels) < 30 else 20 * len(labels))
-    )
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [chart_text(label) for label in labels]}
-    return figure.update_yaxes(range=[len(labels) - 0.5, -0.5], showgrid=False, **ticks)
+    return base_figure(title, height=max(height, 110 + 34 * len(labels))).update_yaxes(row_axis(labels))
 
 
 def _along_ladder(ladder: Sequence[float], at: float, x_title: str, y_title: str, height: int) -> go.Figure:
-    rungs = list(range(0, len(ladder), 3))
+    rungs = list(range(len(ladder) - 1, -1, -5))
     figure = base_figure(x_title, y_title, height=height)
-    figure.update_xaxes(tickvals=rungs, ticktext=[penalty_value(ladder[rung]) for rung in rungs])
+    figure.update_xaxes(tickangle=0, tickvals=rungs, ticktext=[penalty_value(ladder[rung]) for rung in rungs])
     return add_guide(figure, "x", ladder.index(at))

@@ -1,9 +1,10 @@
 """What a Trans-Cox fit borrowed and what differs, in plain words. Users' text in it is not yet escaped."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from transcox_core.evaluation.verdict import FEWEST_EVENTS
 from transcox_core.models.penalized import Penalties
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.text import format_number, format_percent
@@ -15,7 +16,7 @@ DOUBTFUL = 0.6
 
 def borrowing_sentences(model: TransCoxFitter) -> list[str]:
     """The automatic fit's findings: the effects, the baseline, then what could not be compared."""
-    return list(filter(None, [*_effects(model), _baseline(model), *_uncompared(model)]))
+    return list(filter(None, [*_effects(model), _baseline(model), _few_events(model), *_uncompared(model)]))
 
 
 def penalty_value(penalty: float) -> str:
@@ -27,13 +28,17 @@ def penalty_words(penalties: Penalties) -> str:
     return f"effects λη = {eta}, baseline jumps λξ = {xi}, baseline drift λθ = {drift}"
 
 
+def source_words(name: object) -> str:
+    """A source's name inside a sentence."""
+    return "the source" if name == "Source" else str(name)
+
+
 def _effects(model: TransCoxFitter) -> list[str]:
     weights, differs = model.source_weights_, model.differs_.to_numpy()
-    names = _some([str(name) for name in weights.index[weights >= weights.max() / 4]])
+    names = _sources(weights.index[weights >= weights.max() / 4])
     if not model.source_was_useful_:
-        every = _some(list(map(str, weights.index)))
         return [
-            f"The effects in {every} were of no use: they do not match yours.",
+            f"The effects in {_sources(weights.index)} were of no use: they do not match yours.",
             "Your cohort's own are used instead.",
         ]
     compared, different = ~np.isnan(differs), differs >= PROBABLY_DIFFERS
@@ -53,7 +58,7 @@ def _effects(model: TransCoxFitter) -> list[str]:
             "It is unclear whether the source suits your cohort at all, so the fit borrows cautiously."
         )
     if len(weights) > 1 and (unused := weights.index[weights < 0.05]).size:
-        sentences.append(f"{_some(list(map(str, unused)))} added nothing.")
+        sentences.append(f"{_sources(unused)} added nothing.")
     return sentences
 
 
@@ -78,6 +83,13 @@ def _baseline(model: TransCoxFitter) -> str:
     return "The baseline risk is borrowed, as it does not clearly differ."
 
 
+def _few_events(model: TransCoxFitter) -> str:
+    events = model.study_.target.events
+    if events >= FEWEST_EVENTS:
+        return ""
+    return f"With only {events} event{'s' * (events != 1)} here, even a large difference could go unseen."
+
+
 def _uncompared(model: TransCoxFitter) -> list[str]:
     local = np.all([lender.local for lender in model.transfer_.lenders], axis=0)
     constant = ~model.transfer_.standard.varies
@@ -86,6 +98,10 @@ def _uncompared(model: TransCoxFitter) -> list[str]:
         "Taken from the source, as it does not vary in your cohort": constant & ~local,
     }
     return [f"{lead}: {_terms(model, terms)}." for lead, terms in cases.items() if terms.any()]
+
+
+def _sources(names: Iterable[str]) -> str:
+    return _some(list(map(source_words, names)))
 
 
 def _terms(model: TransCoxFitter, chosen: np.ndarray) -> str:

@@ -39,14 +39,13 @@ def draw_coefficients_figure(scenario: Scenario, scores: Mapping[str, Score]) ->
     terms = _terms(scenario)
     places = np.arange(len(terms))
     figure = base_figure("Covariate", "Log hazard ratio", height=420)
-    truth = {"symbol": "line-ew", "size": 60, "line": {"color": STYLES["truth"].colour, "width": 3}}
-    figure.add_scatter(
-        x=places, y=scenario.target.coefficients[: len(terms)], mode="markers", marker=truth, name="Truth"
+    truth = np.repeat(scenario.target.coefficients[: len(terms)], 3)
+    figure.add_trace(
+        model_line("truth", (places[:, None] + [-0.42, 0.42, np.nan]).ravel(), truth, opacity=0.6)
     )
-    for number, (name, score) in enumerate(scores.items()):
-        offset = 0.6 * (number - (len(scores) - 1) / 2) / len(scores)
-        figure.add_trace(model_line(name, places + offset, score.coefficients[: len(terms)], mode="markers"))
-    return figure.update_xaxes(tickvals=places, ticktext=terms)
+    return _add_points(
+        figure, {name: score.coefficients[: len(terms)] for name, score in scores.items()}, terms
+    )
 
 
 def band_figure(result: Replicates, method: str) -> go.Figure:
@@ -62,14 +61,14 @@ def band_figure(result: Replicates, method: str) -> go.Figure:
 def coefficient_bias_figure(result: Replicates) -> go.Figure:
     truth = np.array(result.scenario.target.coefficients)
     return _boxes(
-        result, "coefficients", truth, _terms(result.scenario), "Estimated less true log hazard ratio"
+        result, "coefficients", truth, _terms(result.scenario), "Estimated minus true log hazard ratio"
     )
 
 
 def baseline_bias_figure(result: Replicates) -> go.Figure:
     truth = result.scenario.target.baseline(np.array(result.scenario.horizons, dtype=float))
     return _boxes(
-        result, "baseline", truth, _horizons(result.scenario), "Estimated less true cumulative hazard"
+        result, "baseline", truth, _horizons(result.scenario), "Estimated minus true cumulative hazard"
     )
 
 
@@ -86,13 +85,13 @@ def restricted_mean_figure(result: Replicates) -> go.Figure:
         "restricted_mean",
         true_restricted_mean(result.scenario),
         [label],
-        "Estimated less true (years)",
+        "Estimated minus true (years)",
     )
 
 
 def coverage_figure(result: Replicates) -> go.Figure:
     terms = _terms(result.scenario)
-    labels = [*terms, *(f"Survival {words.lower()}" for words in _horizons(result.scenario))]
+    labels = [*terms, *(f"Survival<br>{words.lower()}" for words in _horizons(result.scenario))]
     covered = {
         name: np.hstack((s.coefficient_covered[:, : len(terms)], s.survival_covered))
         for name, s in result.scores.items()
@@ -104,7 +103,9 @@ def sparsity_figure(result: Replicates) -> go.Figure:
     terms = _terms(result.scenario)
     shown = [*range(len(terms)), -1]
     borrowed = {name: score.borrowed[:, shown] for name, score in result.scores.items()}
-    return _means(borrowed, [*(f"{term} (η)" for term in terms), "Baseline (ξ)"], "Borrowed unchanged")
+    return _means(
+        borrowed, [*(f"Effect of {term} (η)" for term in terms), "Baseline (ξ)"], "Borrowed unchanged"
+    )
 
 
 def _truth_figure(scenario: Scenario, height: int) -> go.Figure:
@@ -115,34 +116,48 @@ def _truth_figure(scenario: Scenario, height: int) -> go.Figure:
 def _boxes(
     result: Replicates, measure: str, truth: Floats | float, labels: Sequence[str], title: str
 ) -> go.Figure:
-    """Quartiles, with whiskers to the middle 95% of draws. Methods keep the legend's order within a group."""
-    figure = base_figure("", title).update_layout(boxmode="group")
-    for name, score in result.scores.items():
+    """Quartiles, with whiskers to the middle 95% of draws, and each method's own marker at the median."""
+    figure, medians = base_figure("", title), {}
+    for (name, score), x in zip(result.scores.items(), _places(len(result.scores), labels), strict=True):
         gaps = (getattr(score, measure) - truth)[:, : len(labels)]
-        low, q1, median, q3, high = np.nanquantile(gaps, [0.025, 0.25, 0.5, 0.75, 0.975], axis=0)
+        low, q1, medians[name], q3, high = np.nanquantile(gaps, [0.025, 0.25, 0.5, 0.75, 0.975], axis=0)
         style = STYLES[name]
         figure.add_box(
-            x=labels,
+            x=x,
             q1=q1,
-            median=median,
+            median=medians[name],
             q3=q3,
             lowerfence=low,
             upperfence=high,
+            line={"color": style.colour, "width": 1},
+            fillcolor=style.tint(),
             name=style.label,
-            marker_color=style.colour,
+            legendgroup=style.label,
+            showlegend=False,
+            hoverinfo="y",
         )
-    return add_guide(figure, "y", 0)
+    return add_guide(_add_points(figure, medians, labels), "y", 0)
 
 
 def _means(values: Mapping[str, Floats], labels: Sequence[str], title: str) -> go.Figure:
-    figure, places = base_figure("", title, percent=True), np.arange(len(labels))
     known = {name: np.ma.masked_invalid(draws).mean(axis=0).filled(np.nan) for name, draws in values.items()}
     known = {name: means for name, means in known.items() if not np.isnan(means).all()}
-    for number, (name, means) in enumerate(known.items()):
-        figure.add_trace(
-            model_line(name, places + 0.1 * (number - (len(known) - 1) / 2), means, mode="markers")
-        )
-    return figure.update_layout(xaxis={"tickvals": places, "ticktext": labels}, yaxis_range=[-0.04, 1.04])
+    lowest = min([0.8, *map(np.nanmin, known.values())])
+    figure = base_figure("", title, percent=True).update_yaxes(range=[lowest - 0.04, 1.03])
+    return _add_points(figure, known, labels)
+
+
+def _add_points(figure: go.Figure, values: Mapping[str, Floats], labels: Sequence[str]) -> go.Figure:
+    for (name, y), x in zip(values.items(), _places(len(values), labels), strict=True):
+        figure.add_trace(model_line(name, x, y, mode="markers", hoverinfo="y+name"))
+    return figure.update_xaxes(
+        tickvals=list(range(len(labels))), ticktext=labels, tickangle=0, range=[-0.5, len(labels) - 0.5]
+    )
+
+
+def _places(methods: int, labels: Sequence[str]) -> Floats:
+    """Where each method (a row) stands around each label."""
+    return 0.8 * ((np.arange(methods)[:, None] + 0.5) / methods - 0.5) + np.arange(len(labels))
 
 
 def _terms(scenario: Scenario) -> list[str]:

@@ -72,4 +72,4 @@ def format_interval(estimate: float, lower: float, upper: float, decimals: int =
     """1.42 (1.10 to 1.83)"""
     if not math.isfinite(estimate):
         return MISSING
-    return f"{estimate:.{decimals}f} ({lower:.{decimals}f} to {upper:.{decimals}f})"
+    return f"{estimate:z.{decimals}f} ({lower:z.{decimals}f} to {upper:z.{decimals}f})"

@@ -1,5 +1,7 @@
 """One look for every figure: a colour, dash and marker for each model, and the parts that figures share."""
 
+import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +15,7 @@ from transcox_core.reporting.text import chart_text, format_number
 
 MOST_POINTS = 400
 GREY = "#808a94"
+UNKNOWN_UNIT = "in the unit of the data"
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class TimeAxis:
 
     @property
     def title(self) -> str:
-        return f"Time ({self.unit or 'in the unit of the data'})"
+        return f"Time ({self.unit or UNKNOWN_UNIT})"
 
     def shown(self, times: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(times, dtype=float) / self.scale
@@ -130,6 +133,36 @@ def survival_figure(axis: TimeAxis, y_title: str = "Free of the event", height: 
     """A figure for probabilities over time."""
     figure = base_figure(axis.title, y_title, percent=True, height=height)
     return figure.update_layout(hovermode="x unified", yaxis_range=[0, 1.02], xaxis_rangemode="tozero")
+
+
+def row_axis(labels: Iterable[str], letters: int = 36) -> dict[str, Any]:
+    """A y axis with a row for each label, from the top. A long label takes two lines, or at most three."""
+    texts = [
+        "<br>".join(map(chart_text, textwrap.wrap(label, max(letters, len(label) // 2 + 6), max_lines=3)))
+        for label in labels
+    ]
+    rows = list(range(len(texts)))
+    return {"tickvals": rows, "ticktext": texts, "range": [len(rows) - 0.5, -0.5], "showgrid": False}
+
+
+def ratio_axis(ratios: ArrayLike) -> dict[str, Any]:
+    """A logarithmic axis that holds `ratios`, and at least a half to two, with ticks that have room."""
+    logs = np.log10(np.append(ratios, [0.5, 2]))
+    low, high = np.nanmin(logs) - 0.05, np.nanmax(logs) + 0.05
+    above = (
+        (1.5, 2, 3, 5, 10)
+        if high - low < 1.2
+        else (2, 5, 10, 20, 50)
+        if high - low < 2.5
+        else (10, 100, 1000)
+    )
+    ticks = [1, *above, *(float(f"{1 / tick:.1g}") for tick in above)]
+    return {
+        "type": "log",
+        "range": [low, high],
+        "tickvals": ticks,
+        "ticktext": list(map(format_number, ticks)),
+    }
 
 
 def thin(*curves: ArrayLike, most: int = MOST_POINTS) -> list[NDArray[np.float64]]:

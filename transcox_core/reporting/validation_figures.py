@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 from transcox_core.evaluation.decision_curves import ACT_ON_ALL
 from transcox_core.evaluation.measures import MEASURES
 from transcox_core.reporting.interval_figures import GUIDE, add_guide, error_bars, interval_rows
-from transcox_core.reporting.theme import GREY, Style, TimeAxis, base_figure, model_band, model_line
+from transcox_core.reporting.theme import (
+    GREY,
+    Style,
+    TimeAxis,
+    base_figure,
+    model_band,
+    model_line,
+    ratio_axis,
+)
 from transcox_core.reporting.validation_text import model_style
 
 
@@ -19,12 +27,12 @@ def _differences(scores: pd.DataFrame) -> dict[str, ArrayLike]:
 def difference_figure(scores: pd.DataFrame, measure: str) -> go.Figure:
     """Each model's paired difference from Cox on the target alone, from `Comparison.table`."""
     rows = {model_style(model).label: {model: values} for model, values in _differences(scores).items()}
-    return interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=False)
+    return interval_rows(rows, f"{MEASURES[measure].label} minus the target alone's", 0, legend=False)
 
 
 def subgroup_figure(scores: dict[str, pd.DataFrame], measure: str) -> go.Figure:
     rows = {group: _differences(table) for group, table in scores.items()}
-    return interval_rows(rows, f"{MEASURES[measure].label}, less the target alone's", 0, legend=True)
+    return interval_rows(rows, f"{MEASURES[measure].label} minus the target alone's", 0, legend=True)
 
 
 def over_time_figure(
@@ -86,4 +94,4 @@ def shape_figure(shape: pd.DataFrame, label: str) -> go.Figure:
     figure.add_trace(
         model_line("target", shape.index, ratios["line"], name="As Cox on the target alone has it")
     )
-    return figure.update_yaxes(type="log", tickvals=[0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100])
+    return figure.update_yaxes(ratio_axis(ratios.clip(0.01, 100)))

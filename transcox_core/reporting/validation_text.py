@@ -82,7 +82,7 @@ def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: s
 
 
 def _change_words(change: float) -> str:
-    return f"{format_percent(abs(change), 1)} {'lower' if change < 0 else 'higher'}"
+    return f"{format_percent(abs(change), int(abs(change) < 0.0995))} {'lower' if change < 0 else 'higher'}"
 
 
 def _against_target(verdict: Verdict, horizon_words: str) -> str:
@@ -201,16 +201,16 @@ def coefficient_rows(summaries: dict[str, pd.DataFrame], encoding: Encoding) -> 
             row["coef"],
             row["se(coef)"],
             format_p(row["p"]),
-            _hazard_ratio(row),
+            hazard_ratio_words(row),
         )
         for term, label in zip(encoding.terms, encoding.term_labels, strict=True)
         for method, row in ((method, summary.loc[term]) for method, summary in summaries.items())
     ]
-    columns = ["Term", "Method", "Coefficient", "Standard error", "p-value", "Hazard ratio (95% interval)"]
+    columns = ["Term", "Model", "Coefficient", "Standard error", "p-value", "Hazard ratio (95% interval)"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def _hazard_ratio(row: pd.Series) -> str:
+def hazard_ratio_words(row: pd.Series) -> str:
     ratio, lower, upper = row[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]]
     return format_interval(ratio, lower, upper, 3 if upper - lower < 0.1 else 2)
 
@@ -264,9 +264,9 @@ def linearity_statement(checks: Assumptions, encoding: Encoding) -> Statement:
 def assumption_table(tests: pd.DataFrame, encoding: Encoding) -> pd.DataFrame:
     columns = {
         "Covariate": [encoding[name].label for name in tests.index],
+        "Finding": ["Fails" if fails else "No clear departure" for fails in tests["fails"]],
+        "p-value": [format_p(p) for p in tests["p"]],
         "χ² statistic": tests["chi_squared"].to_numpy(),
         "Degrees of freedom": tests["df"].to_numpy(int),
-        "p-value": [format_p(p) for p in tests["p"]],
-        "Finding": ["Fails" if fails else "No clear departure" for fails in tests["fails"]],
     }
     return pd.DataFrame(columns)

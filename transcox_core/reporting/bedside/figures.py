@@ -17,6 +17,7 @@ from transcox_core.reporting.theme import (
     base_figure,
     model_band,
     model_line,
+    row_axis,
     series_style,
     survival_figure,
 )
@@ -93,8 +94,8 @@ def contribution_figure(
     if len(sizes) > MOST_BARS:
         labels[MOST_BARS - 1 :] = [f"{len(sizes) - MOST_BARS + 1} others"]
         sizes[MOST_BARS - 1 :] = [sum(sizes[MOST_BARS - 1 :])]
-    title = f"Percentage points added to the typical patient's risk by {words.when(horizon)}"
-    figure, reach = base_figure(title, height=100 + 32 * len(sizes)), 125 * max(*map(abs, sizes), 0.02)
+    title = f"Change in risk by {words.when(horizon)} (percentage points)"
+    figure, reach = base_figure(title, height=100 + 36 * len(sizes)), 125 * max(*map(abs, sizes), 0.02)
     figure.add_bar(
         x=100 * np.array(sizes),
         orientation="h",
@@ -103,10 +104,9 @@ def contribution_figure(
         textposition="outside",
         hoverinfo="skip",
     )
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(chart_text, labels))}
     return figure.update_layout(
         xaxis={"range": [-reach, reach], "zeroline": True, "zerolinecolor": GREY},
-        yaxis=ticks | {"autorange": "reversed", "showgrid": False},
+        yaxis=row_axis(labels, 24),
     )
 
 

@@ -12,11 +12,11 @@ from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.numerics.arrays import Floats
 from transcox_core.reporting.bedside.wording import FLAG_NAMES, Wording, input_label
 from transcox_core.reporting.text import chart_text, format_number
-from transcox_core.reporting.theme import GREY, STYLES, TimeAxis, base_figure
+from transcox_core.reporting.theme import GREY, STYLES, TimeAxis, base_figure, row_axis
 
 RISKS = np.array([0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])
 # On a line 100 points long, about how many a letter of a label takes.
-LETTER_WIDTH = 1.4
+LETTER_WIDTH = 1.9
 CLOSEST_MARKS = 3
 
 
@@ -119,14 +119,14 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
     )
     rows = list(range(len(lines)))
     figure.add_scatter(x=[s.patient for s in lines], y=rows, mode="markers", marker=STYLES["transcox"].point)
-    labels = {"tickvals": rows, "ticktext": [chart_text(scale.label) for scale in lines]}
     rule = {"type": "line", "layer": "below", "line": {"color": "rgba(128,138,148,0.2)", "width": 1}}
     figure.update_traces(hoverinfo="skip", cliponaxis=False)
     return figure.update_layout(
         showlegend=False,
-        xaxis={"visible": False},
+        xaxis={"visible": False, "range": [-4, 104]},
         shapes=[rule | {"x0": point, "x1": point, "y0": 0, "y1": len(chart.scales)} for point in tens],
-        yaxis=labels | {"range": [len(lines) - 0.4, -0.7], "showgrid": False, "ticklabelstandoff": 12},
+        yaxis=row_axis([scale.label for scale in lines], 18)
+        | {"range": [len(lines) - 0.4, -0.7], "ticklabelstandoff": 8},
     )
 
 
