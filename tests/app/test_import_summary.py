@@ -49,3 +49,11 @@ def test_an_open_question_names_its_flag_and_writes_nothing(command, answers, fl
     assert main([*command, *answers]) == 1
     assert flag in capsys.readouterr().err
     assert not (tmp_path / "source.json").exists()
+
+
+def test_the_table_is_never_overwritten(tmp_path, capsys):
+    table, content = tmp_path / "effects.csv", "name,coef,se\nage,0.01,0.002\nnodes,0.06,0.005\n"
+    table.write_text(content)
+    assert main(["import-summary", str(table), "--output", str(table)]) == 1
+    assert "would overwrite" in capsys.readouterr().err
+    assert table.read_text() == content

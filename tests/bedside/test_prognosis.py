@@ -232,3 +232,12 @@ def test_comparators_average_over_the_same_unknowns(model, patient):
     own = model.prognosis(patient | {"Grade": None})
     risks = [alone.predict_risk(patient | {"Grade": grade}, 1826).iloc[0, 0] for grade in ("1 or 2", "3")]
     assert own.risk_under(alone, 1826) == pytest.approx(own.weights @ risks)
+
+
+def test_a_long_table_scores_as_its_parts_do(target, source, monkeypatch):
+    model = TransCoxFitter().fit(target, "time", "event", source)
+    patients = target.assign(age=target["age"].mask(target.index % 90 == 0), nodes=target["nodes"] * 2)
+    whole = model.score_patients(patients, [365, 1825])
+    monkeypatch.setattr("transcox_core.models.bedside.batch.ROWS_AT_ONCE", 100)
+    pd.testing.assert_frame_equal(model.score_patients(patients, [365, 1825]), whole)
+    assert whole["risk_365"].isna().equals(patients["age"].isna())

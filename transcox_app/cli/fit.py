@@ -3,12 +3,11 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
-from transcox_app.cli.flags import add_reading_flags, apply_flags
+from transcox_app.cli.flags import add_reading_flags, apply_flags, refuse_overwriting
 from transcox_core.data.choices import Choices, TableChoices
-from transcox_core.data.errors import InputError, Question
+from transcox_core.data.errors import Question
 from transcox_core.data.tables import file_content, read_table
 from transcox_core.models.sources import read_source
 from transcox_core.models.study import Source, Study, prepare_study
@@ -74,9 +73,9 @@ def _choices(parsed: argparse.Namespace) -> Choices:
     saved = Choices.from_json(file_content(parsed.choices)[0]) if parsed.choices else Choices()
     choices = apply_flags(saved, parsed.given)
     choices.target.file = parsed.table
-    inputs = [Path(table.file) for table in (choices.target, *choices.sources)]
-    if parsed.output and any(Path(parsed.output).resolve() == file.resolve() for file in inputs):
-        raise InputError(f"--output would overwrite '{parsed.output}', which is being read.")
+    refuse_overwriting(
+        parsed.output, [parsed.choices, *(table.file for table in (choices.target, *choices.sources))]
+    )
     return choices
 
 

@@ -2,13 +2,15 @@
 
 import argparse
 import csv
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from transcox_core.data.choices import Choices, TableChoices
 from transcox_core.data.errors import InputError
 
 _RENAMED = {"duration_col": "time", "event_col": "event"}
-_FILE_OPTIONS = ("sheet", "decimal", "value_labels")
+_FILE_OPTIONS = ("sheet", "decimal", "encoding", "value_labels")
 
 
 def _names(text: str) -> list[str]:
@@ -47,6 +49,7 @@ _TABLE_FLAGS: dict[str, dict[str, Any]] = {
     },
     "sheet": {"metavar": "NAME", "help": "the workbook's sheet"},
     "decimal": {"metavar": "MARK", "help": "the decimal mark, '.' or ','"},
+    "encoding": {"metavar": "NAME", "help": "for text that is not Unicode or Western, such as cp1250"},
     "value_labels": {"metavar": "FILE", "help": "a SAS format catalogue"},
 }
 _LISTS = {
@@ -63,6 +66,11 @@ _BY_COLUMN = {
     "labels": (("LABEL",), "name a covariate for display"),
     "units": (("UNIT",), "give a covariate's unit"),
 }
+
+
+def refuse_overwriting(output: str | None, inputs: Iterable[str | None]) -> None:
+    if output and any(Path(output).resolve() == Path(file).resolve() for file in inputs if file):
+        raise InputError(f"--output would overwrite '{output}', which is being read.")
 
 
 def flag_for(keyword: str) -> str:
@@ -129,16 +137,17 @@ def apply_flags(choices: Choices, given: list[tuple[str, Any]]) -> Choices:
         name = keyword.removeprefix("source_")
         if name != keyword and not files:
             raise InputError(f"{flag_for(keyword)} needs a --source.")
-        place = (keyword, max(number, 0) if name != keyword else 0)
-        table = choices.sources[place[1]] if name != keyword else choices.target
-        settings = (
-            table.file_options if name in _FILE_OPTIONS
-            else table.reading if name in (*_TABLE_FLAGS, "columns", "recode")
-            else choices.options
-        )  # fmt: skip
-        _set(settings, name, value, repeated=place in seen)
+        table = choices.target if name == keyword else choices.sources[max(number, 0)]
+        place = (keyword, id(table))
+        _set(_settings_of(name, table, choices), name, value, repeated=place in seen)
         seen.add(place)
     return choices
+
+
+def _settings_of(name: str, table: TableChoices, choices: Choices) -> dict[str, Any]:
+    if name in _FILE_OPTIONS:
+        return table.file_options
+    return table.reading if name in (*_TABLE_FLAGS, "columns", "recode") else choices.options
 
 
 def _set(settings: dict[str, Any], name: str, value: Any, repeated: bool) -> None:

@@ -4,7 +4,10 @@ import argparse
 import json
 from typing import Any
 
+from transcox_app.cli.flags import refuse_overwriting
 from transcox_core.data.errors import InputError
+from transcox_core.data.tables import read_table
+from transcox_core.models.published import summary_from_tables
 
 
 def add_command(commands: Any) -> None:
@@ -37,20 +40,24 @@ def add_command(commands: Any) -> None:
     add("--estimates", choices=["coefficients", "hazard ratios"], help="what the table holds")
     add("--estimate-column", metavar="COLUMN", help="the column with the estimates")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the files' decimal mark")
+    add("--encoding", metavar="NAME", help="such as cp1250, if the files are not Unicode or Western")
     add("--name", default="Published model", help="what the source is called")
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from transcox_core.data.tables import read_table
-    from transcox_core.models.published import summary_from_tables
-    from transcox_core.reporting.cohort_comparison import source_effects_table
+    from transcox_core.reporting.cohort_comparison import source_effects_table  # loads Plotly
 
-    passed = "baseline_kind time_unit events patients estimates estimate_column decimal name"
+    refuse_overwriting(arguments.output, [arguments.effects, arguments.baseline, arguments.target])
+    passed = "baseline_kind time_unit events patients estimates estimate_column name"
+    effects, baseline, target = (
+        read_table(file, decimal=arguments.decimal, encoding=arguments.encoding) if file else None
+        for file in (arguments.effects, arguments.baseline, arguments.target)
+    )
     summary = summary_from_tables(
-        arguments.effects,
-        arguments.baseline,
-        target=arguments.target and read_table(arguments.target, decimal=arguments.decimal),
+        effects,
+        baseline,
+        target=target,
         baseline_at=_place(arguments.baseline_at),
         terms=_mapping(arguments.terms, "--terms"),
         reference_levels=_mapping(arguments.reference_levels, "--reference-levels"),

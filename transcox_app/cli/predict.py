@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from transcox_core.data.errors import InputError
+from transcox_app.cli.flags import refuse_overwriting
 from transcox_core.data.tables import read_table
 from transcox_core.models.bedside.batch import with_scores
 from transcox_core.models.transcox import TransCoxFitter
@@ -22,6 +22,7 @@ def add_command(commands: Any) -> None:
     predict.add_argument("--output", metavar="FILE", help="write here, not to standard output")
     predict.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
     predict.add_argument("--decimal", metavar="MARK", help="the decimal mark, '.' or ','")
+    predict.add_argument("--encoding", metavar="NAME", help="such as cp1250, if not Unicode or Western")
     predict.set_defaults(run=_predict)
 
 
@@ -29,12 +30,9 @@ def _predict(parsed: argparse.Namespace) -> None:
     from transcox_core.reporting.bedside.statements import batch_sentence, model_cautions  # loads Plotly
     from transcox_core.reporting.bedside.wording import Wording
 
-    if parsed.output and Path(parsed.output).resolve() in [
-        Path(f).resolve() for f in (parsed.model, parsed.patients)
-    ]:
-        raise InputError(f"--output would overwrite '{parsed.output}', which is being read.")
+    refuse_overwriting(parsed.output, [parsed.model, parsed.patients])
     model, times = TransCoxFitter.load(parsed.model), parsed.times.split(",")
-    table = read_table(parsed.patients, parsed.sheet, parsed.decimal)
+    table = read_table(parsed.patients, parsed.sheet, parsed.decimal, encoding=parsed.encoding)
     scores, words = model.score_patients(table, times), Wording(model)
     content = spreadsheet_csv(with_scores(table, scores))
     if parsed.output:

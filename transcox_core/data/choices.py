@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from transcox_core.data.limits import LARGEST_NUMBER
 from transcox_core.data.versioned_json import Record, read_document, write_document
 
 KIND, VERSION = "choices", 1
@@ -91,7 +92,7 @@ def _text(value: Any) -> bool:
 
 
 def _cell(value: Any) -> bool:
-    return isinstance(value, str) or (isinstance(value, int | float) and abs(value) < 1e100)
+    return isinstance(value, str) or (isinstance(value, int | float) and abs(value) < LARGEST_NUMBER)
 
 
 def _one_of(*allowed: Any) -> Check:

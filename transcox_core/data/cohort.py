@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.encoding import Covariate, Encoding
+from transcox_core.data.encoding import Encoding
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,15 @@ class Cohort:
         return int(np.count_nonzero(self.event))
 
     @property
+    def has_competing(self) -> bool:
+        return self.competing is not None and bool(self.competing.any())
+
+    @property
+    def sorted_rows(self) -> np.ndarray:
+        """The patients in an order of their own, so that a seed draws the same ones in any file order."""
+        return np.lexsort((*self.x.T, self.event, self.time))
+
+    @property
     def reading(self) -> str:
         """How the outcome was read, such as "Event is Dead: 108 of 251"."""
         text = f"{self.outcome.reading}: {self.events:,} of {len(self):,}"
@@ -105,10 +114,9 @@ class Cohort:
     @cached_property
     def values(self) -> pd.DataFrame:
         """The patients' raw covariates: numbers as they were given, and levels as ordered in the encoding."""
-        return pd.DataFrame(
-            {covariate.name: self._raw_values(covariate) for covariate in self.encoding.covariates},
-            index=pd.RangeIndex(len(self)),
-        )
+        numbers = {name: self.numbers_of(name) for name in self.encoding.names}
+        columns = {name: self.levels_of(name) if own is None else own for name, own in numbers.items()}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
     def levels_of(self, name: str) -> pd.Categorical:
         """The level that the model sees for each patient: for a banded number, its band."""
@@ -116,10 +124,9 @@ class Cohort:
         positions = np.nan_to_num(block @ np.arange(1.0, block.shape[1] + 1), nan=-1).astype(int)
         return pd.Categorical.from_codes(positions, pd.Index(self.encoding[name].levels))
 
-    def _raw_values(self, covariate: Covariate) -> np.ndarray | pd.Categorical:
-        if covariate.name in self.raw:
-            return self.raw[covariate.name]
-        if covariate.levels:
-            return self.levels_of(covariate.name)
-        numbers = self.x[:, self.encoding.slices[covariate.name].start]
-        return np.exp(numbers) - covariate.log_shift if covariate.log else numbers
+    def numbers_of(self, name: str) -> np.ndarray | None:
+        """Each patient's number as it was given; None for a covariate that came as levels."""
+        if name in self.raw:
+            return self.raw[name]
+        covariate = self.encoding[name]
+        return None if covariate.levels else covariate.raw_number(self.x[:, self.encoding.slices[name].start])

@@ -14,13 +14,11 @@ import pandas as pd
 
 from transcox_core.data.cells import Cells, row_name
 from transcox_core.data.errors import InputError, quoted
-from transcox_core.data.limits import MAX_TERMS
+from transcox_core.data.limits import LARGEST_NUMBER, MAX_TERMS
 from transcox_core.data.names import find_column
 from transcox_core.data.spelling import YES_NO, as_text, level_key
 
 Patients: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
-
-_LARGEST_NUMBER = 1e100  # Beyond this, sums of squares overflow.
 
 
 @dataclass(frozen=True)
@@ -111,17 +109,21 @@ class Covariate:
         numbers = cells.numbers
         if cells.is_text and all(key in YES_NO or key in ("0", "1") for key in cells.levels.keys):
             numbers = cells.levels.spread((float(YES_NO.get(key, key)) for key in cells.levels.keys), np.nan)
-        numbers = np.where(np.abs(numbers) < _LARGEST_NUMBER, numbers, np.nan)
+        numbers = np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
         if self.log:
             return np.log(np.where(numbers + self.log_shift > 0, numbers + self.log_shift, np.nan))
         return numbers
+
+    def raw_number(self, term: Any) -> Any:
+        """The number that the model sees as `term`."""
+        return np.exp(term) - self.log_shift if self.log else term
 
     def explain(self, cells: Cells, position: int) -> str:
         """Why the value in this row, which is not missing, cannot be used."""
         value = f"'{self.name}' is {quoted([cells.text_at(position)])}"
         if not self.takes_number:
             return f"{value}, which is not one of its levels ({quoted(self.levels, 12)})"
-        if self.log and abs(cells.subset(np.array([position])).numbers[0]) < _LARGEST_NUMBER:
+        if self.log and abs(cells.subset(np.array([position])).numbers[0]) < LARGEST_NUMBER:
             return f"{value}, but its logarithm needs a value above {0 - self.log_shift:g}"
         return f"{value}, which is not a finite number"
 

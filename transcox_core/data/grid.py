@@ -22,7 +22,8 @@ SAMPLE_ROWS = 300
 _MOST_FOOTER_ROWS = 20
 _FEWEST_RECORDS = 10
 _STATISTIC = re.compile(
-    r"((grand )?totals?|sum|mean|average|median|sd|std dev|min(imum)?|max(imum)?|count|summe|gesamt|mittelwert)"
+    r"((grand )?totals?|sum|mean|average|median|sd|std dev|min(imum)?|max(imum)?|count"
+    r"|summe|gesamt|mittelwert)"
 )
 
 

@@ -9,6 +9,7 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
 MAX_WORKBOOK_CELLS = 10_000_000
 MAX_TERMS = 200
+LARGEST_NUMBER = 1e100  # Beyond this, sums of squares overflow.
 
 
 def check_shape(rows: int, columns: int, owner: str, most_cells: int = MAX_CELLS) -> None:

@@ -80,8 +80,8 @@ def _gap_allowed(value: float) -> float:
 
 def _numbers(cohort: Cohort) -> dict[str, np.ndarray]:
     """The raw numbers of each covariate that has them."""
-    plain = [covariate.name for covariate in cohort.encoding.covariates if not covariate.levels]
-    return {name: cohort.x[:, cohort.encoding.slices[name].start] for name in plain} | dict(cohort.raw)
+    numbers = {name: cohort.numbers_of(name) for name in cohort.encoding.names}
+    return {name: own for name, own in numbers.items() if own is not None}
 
 
 def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str]:
@@ -91,24 +91,24 @@ def comparison_notes(target: Cohort, source: Cohort, owner: str) -> Iterator[str
     names = [name for name in here if name in there and not np.isnan(there[name][0])]
     if not names:
         return
-    ordered = [np.sort([numbers[name] for name in names], axis=1) for numbers in (here, there)]
-    ranges = [
-        rows[:, [round(q * (rows.shape[1] - 1)) for q in (0.1, 0.9, 0, 1)]].tolist() for rows in ordered
-    ]
-    for name, ours, theirs in zip(names, *ranges, strict=True):
+    for name, ours, theirs in zip(names, _extents(here, names), _extents(there, names), strict=True):
         mostly_one_value = ours[0] == ours[1] or theirs[0] == theirs[1]
-        low, high, other_low, other_high = (
-            ours[2:] + theirs[2:] if mostly_one_value else ours[:2] + theirs[:2]
-        )
+        ends = slice(2, 4) if mostly_one_value else slice(0, 2)
+        (low, high), (other_low, other_high) = ours[ends], theirs[ends]
         narrow, wide = sorted([high - low, other_high - other_low])
-        if narrow > 0 and (
-            (wide > 5 * narrow and not mostly_one_value) or low >= other_high or other_low >= high
-        ):
+        stretched = wide > 5 * narrow and not mostly_one_value
+        if narrow > 0 and (stretched or low >= other_high or other_low >= high):
             yield (
                 f"'{name}' may be on another scale in {owner}: most of its values lie between "
                 f"{other_low:.4g} and {other_high:.4g}, and the target's between {low:.4g} and {high:.4g}. "
                 "Check its unit and coding."
             )
+
+
+def _extents(numbers: dict[str, np.ndarray], names: list[str]) -> list[list[float]]:
+    """For each name: the 10th and 90th centiles, the least value and the greatest."""
+    ordered = np.sort([numbers[name] for name in names], axis=1)
+    return ordered[:, [round(q * (ordered.shape[1] - 1)) for q in (0.1, 0.9, 0, 1)]].tolist()
 
 
 def centre_notes(target: Cohort, encoding: Encoding, centre: np.ndarray, owner: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from transcox_core.data.cells import Cells
 from transcox_core.data.dates import looks_like_date
+from transcox_core.data.limits import LARGEST_NUMBER
 from transcox_core.data.names import name_words
 from transcox_core.data.records import Records
 
@@ -173,7 +174,7 @@ def _restates_outcome(records: Records, column: Hashable) -> bool:
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:
-    finite = np.abs(a) < 1e100
+    finite = np.abs(a) < LARGEST_NUMBER
     if not finite.all():
         a, b = a[finite], b[finite]
     if len(a) < _ENOUGH_ROWS:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from transcox_core.data.errors import InputError
+from transcox_core.data.encoding import Encoding
+from transcox_core.data.errors import InputError, quoted
+from transcox_core.data.limits import LARGEST_NUMBER
+from transcox_core.data.units import DAYS_IN
 
 MAX_DOCUMENT_BYTES = 50_000_000
-LARGEST_NUMBER = 1e100
 
 
 def write_document(kind: str, version: int, fields: Mapping[str, Any]) -> str:
@@ -105,6 +107,18 @@ class Record:
         valid = np.abs(scaled).max() < 1.001 and np.allclose(scaled, scaled.T, atol=1e-4)
         self.require(valid and np.linalg.eigvalsh(scaled).min() > -1e-6, name, "a covariance matrix")
         return (matrix + matrix.T) / 2
+
+    def encoding(self) -> Encoding:
+        """From the fields `encoding` and `terms`, which must agree."""
+        encoding = Encoding.from_dict(self.record("encoding").fields)
+        agrees = encoding.terms and self.fields.get("terms") == encoding.terms
+        self.require(agrees, "terms", "the terms of the encoding, in order")
+        return encoding
+
+    def time_unit(self) -> str | None:
+        unit = self.text("time_unit") if self.has("time_unit") else None
+        self.require(unit is None or unit in DAYS_IN, "time_unit", f"null or one of {quoted(DAYS_IN)}")
+        return unit
 
     def _typed(self, name: str, kind: type, expected: str) -> Any:
         self.require(isinstance(self.fields.get(name), kind), name, expected)

@@ -94,10 +94,8 @@ def _linearity(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, dict[str, pd.
         grid = np.append(np.linspace(low, high, 60), median)
         basis = np.column_stack((grid, _bends(grid, knots)))
         basis = basis[:-1] - basis[-1]
-        spline, reach = (
-            basis @ coefficients,
-            Z_95 * np.sqrt(np.abs(np.sum(basis @ covariance * basis, axis=1))),
-        )
+        spline = basis @ coefficients
+        reach = Z_95 * np.sqrt(np.abs(np.sum(basis @ covariance * basis, axis=1)))
         shapes[covariate.name] = pd.DataFrame(
             {
                 "line": basis[:, 0] * fit.model.coefficients[term],
@@ -105,7 +103,7 @@ def _linearity(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, dict[str, pd.
                 "lower": spline - reach,
                 "upper": spline + reach,
             },
-            np.exp(grid[:-1]) - covariate.log_shift if covariate.log else grid[:-1],
+            covariate.raw_number(grid[:-1]),
         )
     return _with_failures(rows), shapes
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from transcox_core.data.errors import InputError, quoted
 from transcox_core.evaluation.measures import MEASURES, Measure
 from transcox_core.evaluation.outcomes import Measurement
-from transcox_core.evaluation.resampling import Predictions
+from transcox_core.evaluation.resampling import Predictions, Progress
 from transcox_core.numerics.arrays import Flags, Floats, Indices
 from transcox_core.numerics.hazards import Z_95
 
@@ -124,26 +125,24 @@ class Comparison:
         self, measure: str, horizon: float | None = None, patients: Flags | None = None
     ) -> pd.DataFrame:
         """Each model's score, and its paired difference from Cox on the target alone."""
-        rows = {
-            model: (
-                *self.score(measure, model, horizon, patients),
-                *(
-                    (np.nan,) * 3
-                    if model == REFERENCE
-                    else self.difference(measure, model, REFERENCE, horizon, patients)
-                ),
-            )
-            for model in self.models
-        }
+        rows = {}
+        for model in self.models:
+            difference = Interval(np.nan, np.nan, np.nan)
+            if model != REFERENCE:
+                difference = self.difference(measure, model, REFERENCE, horizon, patients)
+            rows[model] = (*self.score(measure, model, horizon, patients), *difference)
         columns = [*Interval._fields, "difference", "difference_lower", "difference_upper"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("model")
 
-    def over_time(self, measure: str, patients: Flags | None = None) -> pd.DataFrame:
+    def over_time(
+        self, measure: str, patients: Flags | None = None, progress: Progress | None = None
+    ) -> pd.DataFrame:
         """Rows are times and columns are models."""
-        scores = {
-            model: [self.score(measure, model, time, patients).estimate for time in self.times]
-            for model in self.models
-        }
+        scores: dict[str, list[float]] = {model: [] for model in self.models}
+        for done, (model, time) in enumerate(product(self.models, self.times), 1):
+            scores[model].append(self.score(measure, model, time, patients).estimate)
+            if progress:
+                progress(done / (len(self.models) * len(self.times)))
         return pd.DataFrame(scores, index=pd.Index(self.times, name="time"))
 
     def failures(self) -> pd.DataFrame:

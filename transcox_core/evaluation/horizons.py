@@ -1,5 +1,7 @@
 """The times at which predictions are scored."""
 
+from math import ceil
+
 import numpy as np
 
 from transcox_core.data.cohort import Cohort
@@ -26,7 +28,7 @@ def round_horizons(cohort: Cohort, last: float) -> Floats:
     ends = exit_times(cohort)[1]
     if ends is not None and ends[0] <= last:
         ends = ends[ends <= last]
-        return ends[:: -(-len(ends) // (2 * MOST_HORIZONS))]
+        return ends[:: ceil(len(ends) / (2 * MOST_HORIZONS))]
     year = conversion("years", cohort.time_unit)
     scale = year if last >= 2 * year else 1.0
     steps = scale * 10 ** np.floor(np.log10(last / scale / MOST_HORIZONS)) * np.array([1, 2, 5, 10])

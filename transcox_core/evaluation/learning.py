@@ -1,5 +1,7 @@
 """Error against the number of local patients, with and without the source."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 
@@ -27,14 +29,14 @@ def learning_curve(
     Each training set of a cross-validation is thinned, so every size is tested on the same patients.
     """
     target, rng = study.target, np.random.default_rng(seed)
-    largest = len(target) - -(-len(target) // FOLDS)
+    largest = len(target) - ceil(len(target) / FOLDS)
     smallest = max(FEWEST_PATIENTS, FEWEST_EVENTS * len(target) / max(target.events, 1), largest / 50)
     if largest < 1.25 * smallest:
         raise InputError("The target has too few patients or events for a learning curve.")
     last = last_horizon(target)
     horizon = usual_horizon(target, last) if horizon is None else horizon
     times = scoring_times(target, last, horizon)
-    splits = cross_validation_splits(target, FOLDS, -(-usual_repeats(len(target)) // 3), rng)
+    splits = cross_validation_splits(target, FOLDS, ceil(usual_repeats(len(target)) / 3), rng)
     makers = {model: candidates()[model] for model in ("transcox", REFERENCE)}
     sizes, tables = np.unique(np.geomspace(smallest, largest, SIZES).round().astype(int)), {}
     for done, size in enumerate(sizes):

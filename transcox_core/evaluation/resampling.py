@@ -43,7 +43,7 @@ def cross_validation_splits(
 
 def bootstrap_splits(cohort: Cohort, samples: int, rng: np.random.Generator) -> list[Split]:
     """Samples drawn with replacement, each tested on the patients that it missed."""
-    order = np.lexsort((*cohort.x.T, cohort.event, cohort.time))
+    order = cohort.sorted_rows
     drawn = [rng.choice(order, len(order)) for _ in range(samples)]
     return [
         Split(train, np.setdiff1d(order, train), number // SAMPLES_PER_REPEAT)

@@ -1,6 +1,7 @@
 """A source model as it stands, set against what happened to the target's patients."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -29,6 +30,6 @@ def check_source(summary: SourceSummary, target: Cohort) -> SourceCheck | None:
     x = np.where(np.isnan(x), model.centre, x)
     end = min(model.times[-1], target.time.max())
     times = np.linspace(0, end, CURVE_POINTS)
-    survival = model.survival(x[:: -(-len(x) // MOST_PATIENTS)], times).mean(axis=1)
+    survival = model.survival(x[:: ceil(len(x) / MOST_PATIENTS)], times).mean(axis=1)
     expected = model.baseline(np.minimum(target.time, end)) @ model.relative_hazard(x)
     return SourceCheck(times, survival, int(target.event[target.time <= end].sum()), float(expected))

@@ -6,6 +6,7 @@ import numpy as np
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError, quoted
+from transcox_core.data.options import as_list
 from transcox_core.evaluation.candidates import candidates, default_models
 from transcox_core.evaluation.comparison import REFERENCE, Comparison
 from transcox_core.evaluation.horizons import last_horizon, scoring_times, usual_horizon
@@ -91,21 +92,25 @@ def compare_models(
             once, horizon, method, "a separate validation cohort", seed, skipped, overlap, useful
         )
 
-    if method == "bootstrap":
-        splits = bootstrap_splits(tested, repeats, rng)
-        description = f"{repeats} bootstrap samples, corrected for optimism by the .632+ rule"
-    else:
-        folds = min(folds, len(tested) // 2)  # concordance needs a pair in each
-        splits = cross_validation_splits(tested, folds, repeats, rng)
-        description = f"{folds}-fold cross-validation" + (
-            f", repeated {repeats} times" if repeats > 1 else ""
-        )
+    splits, description = _resamples(tested, method, folds, repeats, rng)
     makers = {model: makers[model] for model in once.risks}
     held_out = predict_splits(
         study, tested, splits, makers, times, lambda fraction: progress(share + (1 - share) * fraction)
     )
     corrections = (once, once.shuffled(rng)) if method == "bootstrap" else ()
     return Comparison(held_out, horizon, method, description, seed, skipped, overlap, useful, *corrections)
+
+
+def _resamples(
+    cohort: Cohort, method: str, folds: int, repeats: int, rng: np.random.Generator
+) -> tuple[list[Split], str]:
+    """The splits, and what they are in words."""
+    if method == "bootstrap":
+        description = f"{repeats} bootstrap samples, corrected for optimism by the .632+ rule"
+        return bootstrap_splits(cohort, repeats, rng), description
+    folds = min(folds, len(cohort) // 2)  # concordance needs a pair in each
+    repeated = f", repeated {repeats} times" if repeats > 1 else ""
+    return cross_validation_splits(cohort, folds, repeats, rng), f"{folds}-fold cross-validation{repeated}"
 
 
 def check_tested(study: Study, tested: Cohort) -> None:
@@ -117,7 +122,7 @@ def check_tested(study: Study, tested: Cohort) -> None:
         )
     if tested is study.target:
         return
-    if _has_competing(tested) != _has_competing(study.target):
+    if tested.has_competing != study.target.has_competing:
         raise InputError("Competing deaths are marked in only one of the target and the validation cohort.")
     if shared := shared_patients(tested, study.target):
         raise InputError(
@@ -132,15 +137,11 @@ def _source_was_useful(model: Fitter, study: Study) -> bool:
     return model.source_was_useful_
 
 
-def _has_competing(cohort: Cohort) -> bool:
-    return cohort.competing is not None and bool(cohort.competing.any())
-
-
 def _makers(study: Study, models: Sequence[str] | Makers | None, source: int) -> Makers:
     known = candidates(source)
     if isinstance(models, Mapping):
         return {REFERENCE: known[REFERENCE], **models}
-    names = default_models(study) if models is None else [models] if isinstance(models, str) else models
+    names = default_models(study) if models is None else as_list(models)
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"{quoted(unknown)} is not one of the models: {quoted(known, 20)}.")
     return {name: make for name, make in known.items() if name in names or name == REFERENCE}

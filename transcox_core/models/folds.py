@@ -12,7 +12,7 @@ FEWEST_EVENTS_TO_TUNE = 3
 
 def shuffled_by_outcome(cohort: Cohort, rng: np.random.Generator) -> Indices:
     """Rows in random order within each kind of outcome, whatever order the file had."""
-    order = rng.permutation(np.lexsort((*cohort.x.T, cohort.event, cohort.time)))
+    order = rng.permutation(cohort.sorted_rows)
     kind = cohort.event if cohort.competing is None else cohort.event + 2 * cohort.competing
     return order[np.argsort(kind[order], kind="stable")]
 

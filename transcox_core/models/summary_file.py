@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import InputError, quoted
-from transcox_core.data.units import DAYS_IN
 from transcox_core.data.versioned_json import Record, read_document, write_document
 from transcox_core.models.summary import Baseline, CoxSummary, SourceSummary
 from transcox_core.numerics.timeline import SMALLEST_GROUP
@@ -59,11 +57,8 @@ def _cause_fields(cause: CoxSummary) -> dict[str, Any]:
 def read_summary(content: str | bytes) -> SourceSummary:
     """The summary in a file's content. A damaged or newer file is an InputError."""
     file = read_document(content, KIND, VERSION)
-    encoding = Encoding.from_dict(file.record("encoding").fields)
+    encoding, unit = file.encoding(), file.time_unit()
     terms = encoding.terms
-    file.require(terms and file.fields.get("terms") == terms, "terms", "the terms of the encoding, in order")
-    unit = file.text("time_unit") if file.has("time_unit") else None
-    file.require(unit is None or unit in DAYS_IN, "time_unit", f"null or one of {quoted(DAYS_IN)}")
     return SourceSummary(
         name=file.text("name"),
         encoding=encoding,

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MOST_TIMES = 200
 MOST_RISKS = 20_000_000
+# Keeps the working arrays in the processor's cache, so that time grows only as the rows do.
+ROWS_AT_ONCE = 20_000
 
 
 def score_patients(model: TransCoxFitter, patients: Patients, times: ArrayLike) -> pd.DataFrame:
@@ -28,17 +30,20 @@ def score_patients(model: TransCoxFitter, patients: Patients, times: ArrayLike) 
         raise InputError(
             f"The limit is {MOST_TIMES} times and {MOST_RISKS:,} risks at once. Give fewer times."
         )
-    x, problems, cautions = model.setting_.case_mix.check(table)
-    scored = np.ones(len(table), dtype=bool)
-    scored[list(problems)] = False
     numbers = np.full((len(horizons), 3, len(table)), np.nan)
-    numbers[:, :, scored] = np.stack(model.causes_.risk_estimate(x[scored], horizons), axis=1)
+    messages = np.empty((2, len(table)), dtype=object)
+    messages[:] = ""
+    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+        block = slice(start, start + ROWS_AT_ONCE)
+        x, problems, cautions = model.setting_.case_mix.check(table.iloc[block])
+        x[list(problems)] = model.setting_.case_mix.typical_row
+        numbers[:, :, block] = np.stack(model.causes_.risk_estimate(x, horizons), axis=1)
+        numbers[:, :, block][:, :, list(problems)] = np.nan
+        for column, found in zip(messages[:, block], (problems, cautions), strict=True):
+            column[list(found)] = ["; ".join(row) for row in found.values()]
     names = [f"{part}_{time:.10g}" for time in horizons for part in ("risk", "lower", "upper")]
-    result = pd.DataFrame(numbers.reshape(len(names), -1).T, table.index, names)
-    for name, messages in (("problem", problems), ("caution", cautions)):
-        column = np.full(len(table), "", dtype=object)
-        column[list(messages)] = ["; ".join(row) for row in messages.values()]
-        result[name] = column
+    result = pd.DataFrame(numbers.reshape(len(names), len(table)).T, table.index, names, copy=False)
+    result["problem"], result["caution"] = messages
     return result
 
 

@@ -153,19 +153,16 @@ def _check_input(each: Input, column: pd.Series, terms: Floats, checked: Checked
     if each.limits is None:
         return
     numbers = terms[:, 0] if each.is_flag else Cells.of(column).numbers
-    numbers = np.where(readable, numbers, np.nan)
     (low, high), (least, most) = each.limits, each.possible
-    impossible = (
-        readable & ~np.isin(numbers, (0, 1)) if each.is_flag else (numbers < least) | (numbers > most)
-    )
-    rule = "be 0 or 1" if each.is_flag else "not be negative" if most == np.inf else f"be from 0 to {most:g}"
+    if each.is_flag:
+        impossible, rule = (numbers != 0) & (numbers != 1), "be 0 or 1"
+    else:
+        impossible = (numbers < least) | (numbers > most)
+        rule = "not be negative" if most == np.inf else f"be from 0 to {most:g}"
+    unusual = ~impossible & ((numbers < low) | (numbers > high))
     for rows, messages, why in (
         (impossible, checked.problems, f"which is impossible: it must {rule}"),
-        (
-            ~impossible & ((numbers < low) | (numbers > high)),
-            checked.cautions,
-            f"outside what the cohorts held ({as_text(low)} to {as_text(high)})",
-        ),
+        (unusual, checked.cautions, f"outside what the cohorts held ({as_text(low)} to {as_text(high)})"),
     ):
-        for row in np.flatnonzero(rows).tolist():
+        for row in np.flatnonzero(rows & readable).tolist():
             messages[row].append(f"'{covariate.label}' is {as_text(numbers[row])}, {why}")

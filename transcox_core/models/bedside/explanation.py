@@ -8,6 +8,7 @@ import pandas as pd
 from transcox_core.models.bedside.causes import relative_hazards
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.numerics.arrays import Floats
+from transcox_core.numerics.hazards import LARGEST_SCORE
 from transcox_core.numerics.incidence import Incidence
 
 PATH_STEPS = 24
@@ -52,7 +53,7 @@ def explain(patient: Prognosis, horizon: float) -> Explanation:
     # The mean of risks is not quite the risk at the mean, and that remainder is the unknown covariates'.
     owners = np.isin(encoding.names, patient.unknown) if patient.unknown else np.abs(parts)
     parts += (risk - typical_risk - parts.sum()) * owners / max(owners.sum(), 1e-300)
-    ratios = np.exp(np.clip(moves @ model.hazards_.coefficients, -300, 300))
+    ratios = np.exp(np.clip(moves @ model.hazards_.coefficients, -LARGEST_SCORE, LARGEST_SCORE))
     hazards = model.causes_.estimates
     cohort = Incidence(hazards, times).risk(
         np.exp(setting.risk_groups) * relative_hazards(hazards, typical[None])

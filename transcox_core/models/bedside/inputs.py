@@ -61,11 +61,10 @@ class Input:
         """The raw numbers that a patient can have at all, going by its name, unit and signs."""
         low, high = self.limits or (-np.inf, np.inf)
         covariate, most = self.covariate, np.inf
-        if (
-            re.search(r"\bage\b", name_words(f"{covariate.name} {covariate.label}"))
-            and 12 < high <= OLDEST_AGE
-        ):
-            most = OLDEST_AGE if re.match(r"y|$", covariate.unit.lower()) else most
+        is_age = re.search(r"\bage\b", name_words(f"{covariate.name} {covariate.label}"))
+        in_years = re.match(r"y|$", covariate.unit.lower()) and 12 < high <= OLDEST_AGE
+        if is_age and in_years:
+            most = OLDEST_AGE
         if covariate.unit == "%" and high <= 100:
             most = 100
         return 0.0 if low >= 0 else -np.inf, most
@@ -95,14 +94,8 @@ def describe_input(covariate: Covariate, target: Cohort, sources: Sequence[Cohor
 
 
 def _raw_numbers(covariate: Covariate, cohort: Cohort) -> Floats:
-    if covariate.name in cohort.raw:
-        numbers = cohort.raw[covariate.name]
-    elif covariate.levels:
-        return np.empty(0)
-    else:
-        numbers = cohort.x[:, cohort.encoding.slices[covariate.name].start]
-        numbers = np.exp(numbers) - covariate.log_shift if covariate.log else numbers
-    return numbers[np.isfinite(numbers)]
+    numbers = cohort.numbers_of(covariate.name)
+    return np.empty(0) if numbers is None else numbers[np.isfinite(numbers)]
 
 
 def _rounded_limits(numbers: Floats) -> tuple[float, float]:

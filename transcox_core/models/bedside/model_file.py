@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.encoding import Encoding
-from transcox_core.data.errors import quoted
-from transcox_core.data.units import DAYS_IN
 from transcox_core.data.versioned_json import Record, read_document, write_document
 from transcox_core.models.bedside.causes import Causes
 from transcox_core.models.bedside.setting_fields import read_setting, setting_fields
@@ -67,11 +64,8 @@ def _cause_fields(cause: CauseModel) -> dict[str, Any]:
 def read_model(content: str | bytes) -> TransCoxFitter:
     """The model in a file's content. A damaged or newer file is an InputError."""
     file = read_document(content, KIND, VERSION)
-    encoding = Encoding.from_dict(file.record("encoding").fields)
+    encoding, unit = file.encoding(), file.time_unit()
     terms = len(encoding.terms)
-    file.require(terms and file.fields.get("terms") == encoding.terms, "terms", "the terms of the encoding")
-    unit = file.text("time_unit") if file.has("time_unit") else None
-    file.require(unit is None or unit in DAYS_IN, "time_unit", f"null or one of {quoted(DAYS_IN)}")
     follow_up, records = file.number("follow_up"), file.records("causes")
     file.require(1 <= len(records) <= 2, "causes", "the event, and at most one competing cause")
     causes = Causes(tuple(_read_cause(record, terms, follow_up) for record in records))

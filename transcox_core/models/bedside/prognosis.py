@@ -113,15 +113,15 @@ class Prognosis:
 
         def risk(models: Sequence[HazardModel], slopes: bool) -> list[Floats]:
             scores, weights = relative_hazards(models, self.x), self._weights_at(models, start)
-            parts = []
+            parts: list[list[Floats]] = []
             for order in orders:
                 incidence = Incidence(models[::order], times, start)
-                risks, each = (
-                    incidence.slopes(scores[::order]) if slopes else (incidence.risk(scores[::order]), [])
-                )
-                gradients = [
-                    mean_gradient(m, self.x, weights, s) for m, s in zip(models, each[::order], strict=False)
-                ]
+                if not slopes:
+                    parts.append([incidence.risk(scores[::order]) @ weights])
+                    continue
+                risks, by_cause = incidence.slopes(scores[::order])
+                pairs = zip(models, by_cause[::order], strict=True)
+                gradients = [mean_gradient(model, self.x, weights, own) for model, own in pairs]
                 parts.append([risks @ weights, *gradients])
             total, *gradients = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
             return [total.clip(0, 1), *gradients]

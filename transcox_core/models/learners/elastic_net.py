@@ -64,16 +64,16 @@ class ElasticNetCoxFitter(PathFitter):
         empty = minimize(sample.likelihood, zeros, np.where(penalised, np.inf, 0), FAINT_RIDGE)
         entry = np.abs(empty.last.gradient[penalised]) / weights[penalised] / len(sample.x)
         first = max(float(entry.max(initial=0)) * (1 + 1e-6), 1e-6)
-        depth = 0.05 if self.study_.target.events <= len(weights) else 0.001 if self.adaptive else 0.005
+        depth = 0.001 if self.adaptive else 0.005
+        if self.study_.target.events <= len(weights):
+            depth = 0.05
         return np.geomspace(first / max(self.l1_ratio, 0.001), first * depth, PATH_LENGTH)
 
     @cached_property
     def path_(self) -> pd.DataFrame:
         """Coefficients in the user's units, with a row for each penalty."""
-        path = (
-            self.solve_path(self.problem_.whole, self.penalties_, tolerance=1e-6)
-            / self.problem_.standard.scale
-        )
+        path = self.solve_path(self.problem_.whole, self.penalties_, tolerance=1e-6)
+        path /= self.problem_.standard.scale
         return pd.DataFrame(path, pd.Index(self.penalties_, name="penalty"), self.encoding_.terms)
 
     @cached_property

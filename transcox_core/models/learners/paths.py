@@ -35,9 +35,8 @@ class Sample(NamedTuple):
     def losses(self, path: Floats) -> Floats:
         """The negative log partial likelihood at each row of `path`."""
         likelihood, parts = self.likelihood, []
-        for points in np.array_split(
-            path, min(len(path), 1 + len(path) * len(self.x) // MOST_SCORES_AT_ONCE)
-        ):
+        pieces = min(len(path), 1 + len(path) * len(self.x) // MOST_SCORES_AT_ONCE)
+        for points in np.array_split(path, pieces):
             scores = points @ likelihood.x
             top = scores.max(axis=1, keepdims=True)
             totals = np.maximum(likelihood.risk.at_risk(np.exp(scores - top)), np.finfo(float).tiny)

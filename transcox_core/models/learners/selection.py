@@ -54,9 +54,8 @@ class SelectionCoxFitter(PathFitter):
             self.cross_validation_ = deviance.rename_axis("size")
         self.size_ = int(self.cross_validation_["deviance"].idxmin() if self.size is None else self.size)
         path = search(problem.whole, blocks)
-        self.path_ = pd.DataFrame(path / problem.standard.scale, columns=self.encoding_.terms).rename_axis(
-            "size"
-        )
+        sizes = pd.RangeIndex(len(path), name="size")
+        self.path_ = pd.DataFrame(path / problem.standard.scale, sizes, self.encoding_.terms)
         self.selected_ = [name for name, part in slices.items() if path[self.size_, part].any()]
         self.hazards_ = problem.model(path[self.size_])
 
@@ -85,9 +84,8 @@ def _forward(sample: Sample, blocks: Flags) -> Floats:
         explained = np.linalg.solve(information[np.ix_(terms, terms)], information[terms])
         score = fit.last.gradient - fit.last.gradient[terms] @ explained
         variance = information - information[:, terms] @ explained
-        terms = terms | waiting.pop(
-            int(np.argmax([_significance(score, variance, block) for block in waiting]))
-        )
+        strongest = np.argmax([_significance(score, variance, block) for block in waiting])
+        terms = terms | waiting.pop(int(strongest))
         fit = _fit_terms(sample, terms, fit.last)
         path.append(fit.point)
     return np.array(path)
@@ -99,9 +97,8 @@ def _backward(sample: Sample, blocks: Flags) -> Floats:
     path = [fit.point]
     while kept:
         covariance = np.linalg.inv(np.where(np.outer(terms, terms), _information(fit), np.eye(len(terms))))
-        terms = terms & ~kept.pop(
-            int(np.argmin([_significance(fit.point, covariance, block) for block in kept]))
-        )
+        weakest = np.argmin([_significance(fit.point, covariance, block) for block in kept])
+        terms = terms & ~kept.pop(int(weakest))
         fit = _fit_terms(sample, terms, fit.point * terms)
         path.append(fit.point)
     return np.array(path[::-1])
@@ -115,17 +112,16 @@ def _best_subsets(sample: Sample, blocks: Flags) -> Floats:
     path: list[Floats] = [np.zeros(width)]
     for size in range(1, count + 1):
         subsets = blocks[np.array(list(combinations(range(count), size)))].any(axis=1)
-        guesses = np.vstack(
-            [
-                np.linalg.solve(
-                    np.where(part[:, :, None] & part[:, None, :], information, np.eye(width)),
-                    (part * pull)[..., None],
-                )[..., 0]
-                for part in np.array_split(subsets, 1 + len(subsets) * width**2 // 2_000_000)
-            ]
-        )
+        parts = np.array_split(subsets, 1 + len(subsets) * width**2 // 2_000_000)
+        guesses = np.vstack([_wald_guesses(information, pull, part) for part in parts])
         # Where the full model is near separation the approximation is poor, so rank on both.
         finalists = np.union1d(np.argsort(-guesses @ pull)[:FINALISTS], sample.losses(guesses).argmin())
         fits = [_fit_terms(sample, subsets[at], path[-1] * subsets[at]) for at in finalists]
         path.append(min(fits, key=lambda fit: fit.objective).point)
     return np.array(path)
+
+
+def _wald_guesses(information: Floats, pull: Floats, subsets: Flags) -> Floats:
+    """For each subset of terms, the best coefficients under the full model's quadratic approximation."""
+    blocks = np.where(subsets[:, :, None] & subsets[:, None, :], information, np.eye(len(pull)))
+    return np.linalg.solve(blocks, (subsets * pull)[..., None])[..., 0]

@@ -78,12 +78,9 @@ class SurvivalTreeFitter(Fitter):
         data, folds = self.data_, tuning_folds(self.study_.target, self.folds, self.seed)
         everyone = np.ones(len(data.time))
         grown = self._grow(everyone)
-        alphas = grown.cost_complexity_pruning_path(
-            data.x, data.event / data.exposure, data.exposure
-        ).ccp_alphas
-        limits = np.unique(np.append(np.maximum(alphas / max(grown.tree_.impurity[0], 1e-12), 0), [0, 1]))[
-            ::-1
-        ]
+        pruning = grown.cost_complexity_pruning_path(data.x, data.event / data.exposure, data.exposure)
+        shares = np.maximum(pruning.ccp_alphas / max(grown.tree_.impurity[0], 1e-12), 0)
+        limits = np.union1d(shares, [0, 1])[::-1]
         cps = np.sqrt(limits[:-1] * limits[1:])
         totals = []
         for fold in folds:
@@ -122,11 +119,9 @@ def _total_over_leaves(tree: Any, cps: Floats, values: Floats) -> Floats:
     total = np.repeat(values[:, None], len(cps), axis=1)
     for node in np.flatnonzero(tree.tree_.children_left >= 0)[::-1]:
         below = children(tree, node)
-        split = cost[below].sum(axis=0) < cost[node]
-        cost[node, split], total[node, split] = (
-            cost[below].sum(axis=0)[split],
-            total[below].sum(axis=0)[split],
-        )
+        cost_below, total_below = cost[below].sum(axis=0), total[below].sum(axis=0)
+        split = cost_below < cost[node]
+        cost[node, split], total[node, split] = cost_below[split], total_below[split]
     return total[0]
 
 
@@ -136,8 +131,7 @@ def _conditions(covariate: Covariate, term: int, cut: float, seen: Floats) -> tu
     if levels:
         other = levels[0] if len(levels) == 2 else f"not {levels[term + 1]}"
         return f"{label}: {other}{unit}", f"{label}: {levels[term + 1]}{unit}"
-    if covariate.log:
-        cut, seen = np.exp(cut) - covariate.log_shift, np.exp(seen) - covariate.log_shift
+    cut, seen = covariate.raw_number(cut), covariate.raw_number(seen)
     if len(seen) == 2:
         return f"{label} = {seen[0]:g}{unit}", f"{label} = {seen[1]:g}{unit}"
     # The fewest digits that part the same patients, and that no patient has exactly.

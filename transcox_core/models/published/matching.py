@@ -98,7 +98,7 @@ class TargetColumns:
         return terms
 
     def parse(self, written: str) -> Term:
-        """The term written as 'age', 'age/10', 'grade=3', 'grade=2 or 3', 'log(nodes)' or 'log(nodes + 1)'."""
+        """The term written as 'age', 'age/10', 'grade=3', 'grade=2 or 3' or 'log(nodes + 1)'."""
         known = {level_key(term): term for term in self.terms}
         known |= {level_key(f"{name}=1"): Term(name) for name in self.covariates if self.is_flag(name)}
         if level_key(written) in known:
