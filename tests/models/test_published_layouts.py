@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from transcox_core import InputError, Question, SourceSummary
+from transcox_core import InputError, Question, SourceSummary, read_table
 from transcox_core.models.published.pasted import pasted_effects
 
 from_tables = SourceSummary.from_tables
@@ -98,9 +98,72 @@ def test_row_numbers_are_not_taken_for_a_baselines_times(data_folder):
     effects, baseline = (
         data_folder / "published" / f"r_{name}.csv" for name in ("coefficients", "basehaz_default")
     )
-    for columns in (["Unnamed: 0", "hazard"], ["hazard"]):
+    timeless = pd.read_csv(baseline).drop(columns="time")
+    for table in (
+        timeless,
+        timeless[["hazard"]],
+        timeless.iloc[[100, 400, 700]],
+        timeless.set_axis(["X", "baseline hazard"], axis=1),
+        {"": [1, 2, 3], "surv": [0.88, 0.59, 0.44]},
+        pd.Series([0.88, 0.59, 0.44]),
+    ):
         with pytest.raises(InputError, match="no column of times"):
-            from_tables(effects, pd.read_csv(baseline)[columns], baseline_at="zero", time_unit="days")
+            from_tables(effects, table, baseline_at="zero", time_unit="days")
     monthly = {month: 0.99**month for month in range(1, 37)}
     summary = from_tables(effects, monthly, baseline_at="zero", time_unit="months", events=500)
     assert summary.effects.baseline.times[-1] == 36
+
+
+@pytest.mark.parametrize(
+    ("text", "term", "coefficient"),
+    [
+        ("Variable,Unit,HR\nAge,10 years,1.5 (1-2.25)", "age", np.log(1.5) / 10),
+        ("Variable,HR per 5 units\nAge,1.5 (1-2.25)", "age", np.log(1.5) / 5),
+        ("Variable,β ± SE\nAge,0.008 ± 0.0025", "age", 0.008),
+        ("Variable;HR;95%-KI\nAge;1,5;1,00–2,25", "age", np.log(1.5)),
+        ("Variable,,HR\nSize,small,-\n,large,1.5 (1-2.25)", "size=large", np.log(1.5)),
+        ('"coef" "se(coef)" "Pr(>|z|)"\n"d$age" 0.01 0.002 0.1\n"d$hormone" 0.3 0.1 0.1', "age", 0.01),
+        (",log HR,log HR SE,HR\nI(age/2.5),0.1,0.02,1.1052", "age", 0.04),
+    ],
+)
+def test_further_layouts(clinic, text, term, coefficient):
+    summary = from_tables(read_table(text.encode()), target=clinic)
+    assert summary.encoding.terms[0] == term
+    assert summary.effects.coefficients[0] == pytest.approx(coefficient)
+
+
+@pytest.mark.parametrize(
+    ("text", "keyword"),
+    [
+        ("Variable,HR per SD\nAge,1.5 (1-2.25)", "terms"),
+        ("Variable,HR\nPer SD,\nAge,1.5 (1-2.25)", "terms"),
+        ("Variable,HR\nAge per 10% increase,1.5 (1-2.25)", "terms"),
+        ("Variable,Reference,HR\nHormone,Yes,1.5 (1-2.25)", "terms"),
+        (",coef,se(coef)\nI(!hormone)TRUE,0.3,0.1", "terms"),
+        ("Variable,HR,Adjusted\nAge,1.5 (1-2.25),1.2 (1-1.44)", "estimate_column"),
+        ("Variable,Coefficient,SE,HR\nAge,0.4,0.1,1.2 (1-1.44)", "estimate_column"),
+        (",b,se,z\nage,1.008261,.0025231,3.29", "estimates"),
+    ],
+)
+def test_whatever_changes_a_rows_meaning_is_asked_about(clinic, text, keyword):
+    with pytest.raises(Question) as asked:
+        from_tables(read_table(text.encode()), target=clinic)
+    assert asked.value.argument == keyword
+
+
+def test_a_baselines_column_is_read_as_its_name_says(clinic):
+    def survival(columns):
+        effects, baseline = {"name": ["age"], "HR": ["1.5 (1-2.25)"]}, {"Years": [5], **columns}
+        summary = from_tables(effects, baseline, target=clinic, baseline_at="zero")
+        return np.exp(-summary.effects.baseline.cumulative_hazard[-1])
+
+    assert survival({"1 - survival": [0.3]}) == pytest.approx(0.7)
+    assert survival({"Survival (%)": ["70%"]}) == pytest.approx(0.7)
+    assert survival({"Survival (95% CI)": ["0.7 (0.6–0.8)"]}) == pytest.approx(0.7)
+    for columns, message in [
+        ({"Survival, men": [0.6], "Survival, women": [0.7]}, "several curves"),
+        ({"Risk (%)": [0.3]}, "share or a percentage"),
+        ({"Hazard rate": [0.1]}, "baseline_kind"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            survival(columns)

@@ -25,6 +25,8 @@ _STATISTIC = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|std dev|min(imum)?|max(imum)?|count"
     r"|summe|gesamt|mittelwert)"
 )
+# A journal's table may hold no plain number, only "1.33 (1.15–1.54)" and marks for reference levels.
+_ESTIMATE = re.compile(r"-?\d[\d.,·]*\W?\s?[(\[](-?\d|ref)|([-–—]|ref\.?)$", re.IGNORECASE)
 
 
 def find_header(rows: Sequence[Sequence[str]], owner: str) -> int:
@@ -43,7 +45,8 @@ def find_header(rows: Sequence[Sequence[str]], owner: str) -> int:
     for i, columns in filled.items():
         words = {j for j in columns & in_use if not is_value(rows[i][j])}
         is_record = len(numeric & columns - words) > 0.8 * len(numeric) and len(columns) > len(in_use) / 2
-        if is_record and not rows[i][0].startswith("#"):
+        is_estimate = named and not numeric and any(map(_ESTIMATE.match, rows[i]))
+        if (is_record or is_estimate) and not rows[i][0].startswith("#"):
             break
         named[i] = len(words) + (0 in in_use - columns and len(words) == len(in_use) - 1)
     wide = [i for i in named if len(filled[i]) >= len(in_use) / 2]

@@ -48,7 +48,7 @@ def summary_from_tables(
     of that name. `baseline_at` is "zero", a linear predictor, or each term's value. Whatever else the
     tables leave open raises a Question that names its keyword. docs/summaries.md explains them all.
     """
-    rows = read_effects(as_frame(effects, decimal), estimates, estimate_column)
+    rows = read_effects(as_frame(effects, "name", decimal), estimates, estimate_column)
     columns = None if target is None else TargetColumns(target)
     matches = match_rows(rows, columns, terms or {})
     encoding = build_encoding(matches, rows, columns, reference_levels or {})
@@ -56,7 +56,7 @@ def summary_from_tables(
     coefficients = np.array([effect.coefficient for effect, _ in matches]) / per
     errors = np.array([effect.standard_error for effect, _ in matches]) / per
     stand_in = StandIn.of(encoding, columns.table if columns else None)
-    curve = None if baseline is None else read_curve(as_frame(baseline, decimal), baseline_kind)
+    curve = None if baseline is None else read_curve(as_frame(baseline, "time", decimal), baseline_kind)
     _check_counts(events, patients)
     events = int(events or _implied_events(errors, stand_in, curve))
     covariance = _covariance(errors, stand_in, events)

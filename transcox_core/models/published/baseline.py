@@ -17,15 +17,14 @@ from transcox_core.numerics.arrays import Floats
 KINDS = ("survival", "cumulative hazard", "risk", "hazard increments")
 # With fewer points than this, a curve is known only at those times and is not a record of every event.
 FEWEST_STEPS = 20
-MOST_UNNAMED_YEARS = 10
 FILLED_CELLS = 8
 MOST_TIES = 1000
 
 _TIME = re.compile(r"^(t|timeline)$|\b(times?|follow ?up)\b")
 _KIND_IN_NAME = {
     "cumulative hazard": r"cum.*haz|^(basehaz|basechazard|chaz|h0|h0 t|h t)$",
-    "survival": r"surv|^(s|s0|s0 t|s t)$",
-    "risk": r"(?<!\bat )(?<!\bn )\b(risk|incidence|mortality)",
+    "survival": r"(?<!^1 )surv|^(s|s0|s0 t|s t)$",
+    "risk": r"^1 (surv|s\b)|(?<!\bat )(?<!\bn )\b(risk|incidence|mortality)",
     "hazard": r"haz",
 }
 
@@ -73,12 +72,12 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
         raise InputError("The baseline needs a column of times, and one of survival or cumulative hazard.")
     when, what, named_kind = _find_columns(headers)
     times, unit = _numbers(table, when), _unit(table.iloc[:, when], headers[when])
-    if column_role(headers[when]) == "unnamed" and _counts_rows(times, headers[what]):
+    if not (unit or _TIME.search(name_words(headers[when]))) and _counts_rows(table, when, headers[what]):
         raise InputError(
             "The baseline has no column of times, only row numbers. Export the times too; if these are the "
             "times, name their column 'time'."
         )
-    values = _numbers(table, what)
+    values = _numbers(table, what, may_have_interval=True)
     if any("strat" in header.lower() and table.iloc[:, i].nunique() > 1 for i, header in enumerate(headers)):
         raise InputError("The baseline is that of a stratified model. Give the rows of one stratum.")
     order = np.argsort(times, kind="stable")
@@ -95,11 +94,14 @@ def read_curve(table: pd.DataFrame, kind: str | None = None) -> Curve:
     return Curve(times[kept], hazard[kept], unit)
 
 
-def _counts_rows(numbers: Floats, beside: str) -> bool:
-    """R's row names, or pandas' index. Beside lifelines' "baseline ..." or a dict's values they are times."""
-    if re.match("baseline |value$", beside):
-        return False
-    return len(numbers) > MOST_UNNAMED_YEARS and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+def _counts_rows(table: pd.DataFrame, position: int, beside: str) -> bool:
+    """Whether a column that is not named as times holds R's row names, or pandas' index."""
+    numbers = _numbers(table, position)
+    if beside.startswith("baseline ") and table.dtypes.iloc[position].kind == "f":
+        return False  # lifelines leaves its times unnamed, and writes them as 1.0, 2.0
+    if beside in ("hazard", "x"):  # R's own names. A subset of its rows keeps their numbers.
+        return bool((numbers % 1 == 0).all())
+    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def kind_named(words: str) -> str | None:
@@ -120,6 +122,9 @@ def _find_columns(headers: list[str]) -> tuple[int, int, str]:
     ]
     for kind, pattern in _KIND_IN_NAME.items():
         named = [i for i in others if re.search(pattern, words[i]) and "std" not in words[i]]
+        if len(named) > 1:
+            curves = quoted(headers[i] for i in named)
+            raise InputError(f"The baseline has several curves, {curves}. Keep only one.")
         if named and (timed or len(headers) == 2):
             return when, named[0], kind
     if len(headers) > 2:
@@ -139,11 +144,12 @@ def _unit(column: pd.Series, header: str) -> str | None:
     return next(iter(units), None) or unit_in_name(header)
 
 
-def _numbers(table: pd.DataFrame, position: int) -> Floats:
+def _numbers(table: pd.DataFrame, position: int, may_have_interval: bool = False) -> Floats:
     column = table.iloc[:, position]
     numbers = Cells.of(column).numbers.copy()
     for row in np.flatnonzero(~((numbers >= 0) & (numbers < 1e30))):
         text = cell_text(column.iloc[row])
+        text = re.sub(r"(?<=[\d%]) ?[(\[].*[)\]]$", "", text) if may_have_interval else text
         found = numbers_in(text)
         # '1,095' could be three years in days, or a little over one.
         if len(found) != 1 or not 0 <= found[0] < 1e30 or re.search(r"[1-9],\d{3}(?!\d)", text):
@@ -158,7 +164,7 @@ def _kind(named: str, header: str, values: Floats) -> str:
     if named in KINDS:
         return named
     # R's basehaz names its cumulative hazard 'hazard'; lifelines' 'baseline hazard' is one jump to a row.
-    if named == "hazard" and (changes >= 0).all():
+    if named == "hazard" and (changes >= 0).all() and (header == named or len(values) >= FEWEST_STEPS):
         return "cumulative hazard"
     if not named and (changes <= 0).all() and changes.any():
         return "survival"
@@ -173,7 +179,12 @@ def _cumulative_hazard(values: Floats, kind: str, header: str) -> Floats:
         return values.cumsum()
     hazard = values
     if kind != "cumulative hazard":
-        shares = values / 100 if values.max() > 1 or "%" in header else values
+        if kind == "risk" and values.max() <= 1 and re.search(r"(?<!\d)(?<!\d )%", header):
+            raise InputError(
+                f"Under {quoted([header])}, {values.max():g} may be a share or a percentage. "
+                "Give shares from 0 to 1, and no % in the column's name."
+            )
+        shares = values / 100 if values.max() > 1 else values
         if shares.max() > 1:
             raise InputError(f"The baseline's {kind} must be a share up to 1, or a percentage up to 100.")
         with np.errstate(divide="ignore"):

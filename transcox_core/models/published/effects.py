@@ -21,6 +21,8 @@ _MARKED_AS_REFERENCE = re.compile(r"\((ref|reference|referent)\.?\)", re.IGNOREC
 _STATA_BASE = re.compile(r"^(\d+)b\.")
 _UNCERTAINTY = ("error", "robust error", "lower", "upper", "interval", "z")
 _DASH = re.compile(r"[-–—]+")
+_MODEL = re.compile(r"\b((un)?adjusted|crude|(uni|multi)varia\w+|model \w)\b")
+_STEP = re.compile(r"\bper\b[^(),]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,14 @@ class Effect:
 
 @dataclass(frozen=True)
 class _Layout:
-    """Column positions. `beside` gives, by role, the columns that belong to the estimate."""
+    """Column positions. `beside` gives, by role, the columns that belong to the estimate.
+
+    `qualifiers` are the columns that say "per" what or "vs" what, and `step` is "per SD" in "HR per SD".
+    """
 
     names: list[int]
+    qualifiers: dict[str, int]
+    step: str
     estimate: int
     ratios: bool
     beside: dict[str, int]
@@ -76,6 +83,8 @@ def read_effects(
         if not text:
             raise InputError(f"The row with the estimate {quoted([cell])} has no name.")
         after_heading = False
+        if not blank:
+            text = _qualified(text, row, layout)
         words = _STATA_BASE.sub(r"\1 ", _MARKED_AS_REFERENCE.sub("", text)).strip()
         effect = Effect(text, words, "" if heading == text else heading)
         effects.append(effect if blank else _with_numbers(effect, row, layout))
@@ -84,12 +93,20 @@ def read_effects(
     return _with_unique_names(effects)
 
 
+def _qualified(text: str, row: list[str], layout: _Layout) -> str:
+    """The row's name with all that changes its meaning, as in "Age per 10 years" or "Hormone vs Yes"."""
+    for word, position in layout.qualifiers.items():
+        if row[position] and not _DASH.fullmatch(row[position]):
+            text += f" {word} {row[position].removeprefix(f'{word} ')}"
+    return f"{text} {layout.step}".strip()
+
+
 def _find_layout(
     headers: list[str], rows: list[list[str]], estimates: str | None, column: str | None
 ) -> _Layout:
     roles = [column_role(header) for header in headers]
     if column is None:
-        chosen = _find_estimate(headers, roles)
+        chosen = _find_estimate(headers, roles, rows)
     else:
         chosen = headers.index(str(require_column(headers, column, "the table of effects")))
     role = roles[chosen]
@@ -107,38 +124,53 @@ def _find_layout(
     words = [i for i in could_name if _holds_names([row[i] for row in rows])]
     if not words:
         raise InputError("The table of effects needs a column with the covariates' names.")
-    levels = [i for i in range(words[0] + 1, chosen) if roles[i] == "level"]
+    between = range(words[0] + 1, chosen)
+    levels = [i for i in between if roles[i] == "level" or (roles[i] == "unnamed" and i in words)]
+    qualifiers = {roles[i]: i for i in between if roles[i] in ("per", "vs")}
+    step = "".join(_STEP.findall(headers[chosen])[:1])
     stated = " ".join(
         headers[i] for i in (chosen, beside.get("interval", chosen), beside.get("lower", chosen))
     )
     confidence = re.search(r"(?<!\d)([89]\d) ?%|\.([89]\d)\b", stated)
     level = int(confidence[1] or confidence[2]) / 100 if confidence else 0.95
     ratios = _holds_ratios(headers[chosen], role, [row[chosen] for row in rows], estimates)
-    in_brackets = not ratios and re.search(r"\((se|s\.e\.|standard error)\)", headers[chosen], re.IGNORECASE)
+    in_brackets = not ratios and re.search(
+        r"[(±] ?(se|s\.e|standard error)\b", headers[chosen], re.IGNORECASE
+    )
     z = NormalDist().inv_cdf(0.5 + level / 2)
     is_stata = name_words(headers[chosen]) == "haz ratio"
-    return _Layout([words[0], *levels[:1]], chosen, ratios, beside, z, bool(in_brackets), is_stata)
+    return _Layout(
+        [words[0], *levels[:1]], qualifiers, step, chosen, ratios, beside, z, bool(in_brackets), is_stata
+    )
 
 
 def _holds_names(cells: list[str]) -> bool:
     return any(re.search(r"[^\W\d_]{2}|^[^\W\d_]", cell) for cell in cells)
 
 
-def _find_estimate(headers: list[str], roles: list[str]) -> int:
-    for role in ("coefficient", "ratio", "estimate"):
-        positions = [i for i, found in enumerate(roles) if found == role]
-        if len(positions) == 1:
-            return positions[0]
-        if positions:
-            names = [headers[i] for i in positions]
-            problem = (
-                f"The table holds several models: {quoted(names)}. Which column is the multivariable one?"
-            )
-            raise Question(problem, "estimate_column", names[-1])
-    problem = (
-        f"None of the columns {quoted(headers)} is named as hazard ratios or coefficients. Which holds them?"
-    )
-    raise Question(problem, "estimate_column", headers[-1])
+def _find_estimate(headers: list[str], roles: list[str], rows: list[list[str]]) -> int:
+    chosen = next((roles.index(role) for role in ("coefficient", "ratio", "estimate") if role in roles), None)
+    if chosen is None:
+        problem = f"None of the columns {quoted(headers)} is named as hazard ratios or coefficients."
+        raise Question(f"{problem} Which holds them?", "estimate_column")
+
+    def is_another_model(i: int) -> bool:
+        if roles[i] == "ratio" and roles[chosen] == "coefficient":
+            return not all(_is_logarithm(row[chosen], row[i]) for row in rows)
+        named = _MODEL.search(name_words(headers[i]))
+        return not roles[i] and named is not None and named[0] not in name_words(headers[chosen]).split()
+
+    models = [header for i, header in enumerate(headers) if roles[i] == roles[chosen] or is_another_model(i)]
+    if len(models) > 1:
+        problem = f"The table holds several models: {quoted(models)}. Which column is the multivariable one?"
+        raise Question(problem, "estimate_column", models[-1])
+    return chosen
+
+
+def _is_logarithm(coefficient: str, ratio: str) -> bool:
+    """Whether two cells agree as far as rounding to two decimals allows. An empty one agrees with any."""
+    pairs = zip(numbers_in(coefficient)[:1], numbers_in(ratio)[:1], strict=False)
+    return all(math.isclose(math.exp(min(b, 700)), hr, rel_tol=0.006, abs_tol=0.011) for b, hr in pairs)
 
 
 def _holds_ratios(header: str, role: str, cells: list[str], estimates: str | None) -> bool:
@@ -166,6 +198,16 @@ def _with_numbers(effect: Effect, row: list[str], layout: _Layout) -> Effect:
     coefficient = math.log(estimate) if layout.ratios else estimate
     beside = {role: numbers_in(row[position]) for role, position in layout.beside.items()}
     error = rest[0] if len(rest) == 1 else _standard_error(effect.name, coefficient, rest, beside, layout)
+    if (
+        any(abs(coefficient) > (2 * abs(z) + 2) * error > 0 for z in beside.get("z", []))
+        and not layout.ratios
+    ):
+        raise Question(
+            f"For {quoted([effect.name])}, {quoted([cell])} is too large a coefficient for its error and z. "
+            "Are the table's estimates hazard ratios?",
+            "estimates",
+            "hazard ratios",
+        )
     if coefficient == 0 and not error > 0 and not rest:
         return effect  # A bare 1 marks a reference level.
     return replace(

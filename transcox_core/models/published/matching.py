@@ -34,10 +34,17 @@ from transcox_core.models.published.words import (
 MOST_CODES = 12
 OR = " or "
 
-_CODE_WRAPPING = re.compile(r"^(?:as\.factor|factor|C)\((.*?)\)|`|(?<=\[)T\.")
+# What R and patsy put around a column's name: d$age, factor(grade), relevel(grade, ref = "2"), C(grade)[T.3].
+_CODE_WRAPPING = re.compile(
+    r"^(?:(?:as\.factor|factor|relevel|C)\()+(?:\w+\$)?([^(),]*)(?:\)?,(?:[^()]|\([^()]*\))*)?\)"
+    r"|^\w+\$|`|(?<=\[)T\."
+)
 # SPSS's grade(1) is its first contrast: which level, and against which, only its codings table says.
 _NUMBERED_CONTRAST = re.compile(r"\w\(\d+\)$")
-_PER = re.compile(r"\b(?:per|each|every)\s+(\d+(?:\.\d+)?|decade)|^I\((?=.*/)|/ ?(\d+)\)$", re.IGNORECASE)
+_PER = re.compile(
+    r"\b(?:per|each|every)\s+((?>\d+(?:\.\d+)?)(?! ?%)|decade)|^I\((?=.*/)|/ ?(\d+(?:\.\d+)?)\)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -118,11 +125,10 @@ class TargetColumns:
         """The one term that accounts for all of the row's words, with its heading's or without."""
         if _NUMBERED_CONTRAST.search(effect.text):
             return None
-        for text in filter(None, [effect.heading and f"{effect.heading} {effect.text}", effect.text]):
-            found = self._as_coded(text) or self._as_worded(text)
-            if found:
-                return found
-        return None
+        texts = [f"{effect.heading} {effect.text}"] if effect.heading else []
+        if "per" not in words_of(effect.heading):  # "Per SD" cannot be passed over, as "Tumour factors" can.
+            texts.append(effect.text)
+        return next(filter(None, (self._as_coded(text) or self._as_worded(text) for text in texts)), None)
 
     def likeliest_first(self, effect: Effect) -> list[Term]:
         said = words_of(effect.name)

@@ -19,16 +19,18 @@ _ROLES = {
     "lower": r"\b(lower|low|lcl|lci|ll)\b|^x?2 5$",
     "upper": r"\b(upper|high|ucl|uci|ul)\b|^x?97 5$",
     "robust error": r"\brobust (se|std|standard)",
-    "error": r"^(se|s e|stderr|std|standard err)\b|^standard error",
+    "error": r"^(se|s e|stderr|std|standard err)\b|^standard error|^log hr se$",
     "inverse ratio": r"^exp minus",
     "z": r"^(z|z value|z score|statistic)$",
     "p": r"^(p|pr|sig)\b",
-    "interval": r"^(x?\d\d( 0)? )?(ci|c i|conf)",
+    "interval": r"^(x?\d\d( 0)? )?(ci|c i|conf|ki\b|ic\b)",
     "coefficient": r"^(coeff?s?|b|β|beta)\b"
     r"|^(?!exp).*\b(coefficients?|parameter estimate|(log|ln) ?(hr|hazard ratio))\b",
     "ratio": r"\b(a?hrs?|haz(ard)? ?ratios?|exp (coef|b|β|beta|estimate)|rr|risk ratio|relative risk)\b",
     "estimate": r"\b(estimates?|effect|value)\b",
-    "level": r"\b(levels?|category|categories|groups?|class ?val0|comparison)\b",
+    "per": r"^(per|units?|increments?|increase|diff)\b",
+    "vs": r"^(ref|reference|referent|vs|versus|compared)\b",
+    "level": r"\b(levels?|category|categories|groups?|class ?val0|comparison|contrast)\b",
 }
 # A dash that follows a digit, or stands alone, joins the ends of an interval. Otherwise it is a sign.
 NUMBER = r"(?:(?<![\d.])-)?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
@@ -38,7 +40,7 @@ _NOT_PLAIN = re.compile(r"^\s*([#<>≤≥]|- |\([\d.,]+\)$)|\d-$")
 
 
 def column_role(header: str) -> str:
-    words = name_words(re.sub(r"(?<=exp)\W+[-−]", " minus ", header))
+    words = name_words(re.sub(r"(?<=exp)(\W+[-−]|\.\.)", " minus ", header))  # R makes "(-" into ".."
     return next((role for role, pattern in _ROLES.items() if re.search(pattern, words)), "")
 
 
@@ -53,14 +55,19 @@ def numbers_in(cell: str) -> list[float]:
     return [float(number) for number in re.findall(NUMBER, text)]
 
 
-def as_frame(table: Table, decimal: str | None = None) -> pd.DataFrame:
-    """A table from a file or from memory, with the row labels that R and lifelines use made a column."""
+def as_frame(table: Table, keys: str, decimal: str | None) -> pd.DataFrame:
+    """A table from a file or from memory, with the row labels that R and lifelines use made a column.
+
+    `keys` names that column for a dict of single values, or a Series made from one.
+    """
     if isinstance(table, str | PathLike):
         return read_table(table, decimal=decimal)
     if isinstance(table, Mapping):
         columns = any(map(pd.api.types.is_list_like, table.values()))
         table = pd.DataFrame(dict(table)) if columns else pd.Series(table)
     if isinstance(table, pd.Series):
+        if table.name is None and not isinstance(table.index, pd.RangeIndex):
+            table = table.rename_axis(table.index.name or keys)
         table = table.to_frame("value" if table.name is None else table.name)
     if not isinstance(table, pd.DataFrame):
         raise InputError("Give a published table as a DataFrame, a Series, a dict or the path of a file.")

@@ -54,7 +54,7 @@ def words_of(text: str) -> Counter[str]:
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", unicodedata.normalize("NFKC", text)).casefold()
     for pattern, same in _SAME_WORDS.items():
         text = re.sub(pattern, same, text)
-    found = re.findall(r"\d+(?:\.\d+)?|[<>]=?|[^\W\d_]+|[*×^²]", text)
+    found = re.findall(r"\d+(?:\.\d+)?|[<>]=?|[^\W\d_]+|[*×^²!]", text)
     return Counter(_NUMERALS.get(word, word.removesuffix("s") if len(word) > 3 else word) for word in found)
 
 
