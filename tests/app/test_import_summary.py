@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from transcox_app.cli import main
@@ -57,3 +58,17 @@ def test_the_table_is_never_overwritten(tmp_path, capsys):
     assert main(["import-summary", str(table), "--output", str(table)]) == 1
     assert "would overwrite" in capsys.readouterr().err
     assert table.read_text() == content
+
+
+def test_each_sheet_of_one_workbook_has_its_flag(target, tmp_path, capsys):
+    book = str(tmp_path / "study.xlsx")
+    with pd.ExcelWriter(book) as writer:
+        target.to_excel(writer, sheet_name="Patients", index=False)
+        effects = pd.DataFrame({"Variable": ["Age, per 10 years"], "HR": ["1.5 (1-2.25)"]})
+        effects.to_excel(writer, sheet_name="Model", index=False)
+    output = tmp_path / "source.json"
+    command = ["import-summary", book, "--sheet", "Model", "--target", book, "--output", str(output)]
+    assert main(command) == 1
+    assert "--target-sheet" in capsys.readouterr().err
+    assert main([*command, "--target-sheet", "Patients"]) == 0
+    assert json.loads(output.read_text())["effects"]["coefficients"] == pytest.approx([0.0405465])

@@ -5,12 +5,12 @@ import json
 import sys
 from typing import Any
 
-from transcox_app.cli.flags import add_reading_flags, apply_flags, refuse_overwriting
-from transcox_core.data.choices import Choices, TableChoices
+from transcox_app.cli.flags import add_reading_flags, apply_flags, questions_prefixed, refuse_overwriting
+from transcox_core.data.choices import Choices
 from transcox_core.data.errors import Question
 from transcox_core.data.tables import file_content, read_table
 from transcox_core.models.sources import read_source
-from transcox_core.models.study import Source, Study, prepare_study
+from transcox_core.models.study import Study, prepare_study
 from transcox_core.models.summary import summarize_cohort
 from transcox_core.models.transcox import TransCoxFitter
 
@@ -81,20 +81,14 @@ def _choices(parsed: argparse.Namespace) -> Choices:
 
 def _prepare(choices: Choices) -> Study:
     target = read_table(choices.target.file, **choices.target.file_options)
-    sources = [_read_source(source) for source in choices.sources]
+    with questions_prefixed("source_"):
+        sources = [read_source(source.file, **source.file_options) for source in choices.sources]
     try:
         return prepare_study(target, source=sources, warn=False, **choices.keywords())
     except Question as question:
         if question.argument == "decimal" and sources:
             raise Question(question.problem, "decimal", also=("source_decimal",)) from None
         raise
-
-
-def _read_source(source: TableChoices) -> Source:
-    try:
-        return read_source(source.file, **source.file_options)
-    except Question as question:
-        raise Question(question.problem, f"source_{question.argument}") from None
 
 
 def _report_reading(study: Study) -> None:

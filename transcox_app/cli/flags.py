@@ -2,15 +2,18 @@
 
 import argparse
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from transcox_core.data.choices import Choices, TableChoices
-from transcox_core.data.errors import InputError
+from transcox_core.data.errors import InputError, Question
+from transcox_core.data.tables import read_table
 
 _RENAMED = {"duration_col": "time", "event_col": "event"}
-_FILE_OPTIONS = ("sheet", "decimal", "encoding", "value_labels")
 
 
 def _names(text: str) -> list[str]:
@@ -23,6 +26,12 @@ def _yes_or_no(text: str) -> bool:
     return text == "yes"
 
 
+FILE_FLAGS: dict[str, dict[str, Any]] = {
+    "sheet": {"metavar": "NAME", "help": "the workbook's sheet"},
+    "decimal": {"metavar": "MARK", "help": "the decimal mark, '.' or ','"},
+    "encoding": {"metavar": "NAME", "help": "for text that is not Unicode or Western, such as cp1250"},
+    "value_labels": {"metavar": "FILE", "help": "a SAS format catalogue"},
+}
 _TABLE_FLAGS: dict[str, dict[str, Any]] = {
     "duration_col": {"metavar": "COLUMN", "help": "the follow-up time"},
     "dates": {"nargs": 2, "metavar": ("START", "END"), "help": "take the follow-up from two date columns"},
@@ -47,10 +56,7 @@ _TABLE_FLAGS: dict[str, dict[str, Any]] = {
         "metavar": ("COLUMN", "OPERATOR", "VALUE"),
         "help": "keep rows, as in: nodes '>' 0",
     },
-    "sheet": {"metavar": "NAME", "help": "the workbook's sheet"},
-    "decimal": {"metavar": "MARK", "help": "the decimal mark, '.' or ','"},
-    "encoding": {"metavar": "NAME", "help": "for text that is not Unicode or Western, such as cp1250"},
-    "value_labels": {"metavar": "FILE", "help": "a SAS format catalogue"},
+    **FILE_FLAGS,
 }
 _LISTS = {
     "covariates": "by default, the suitable columns that the cohorts share",
@@ -71,6 +77,27 @@ _BY_COLUMN = {
 def refuse_overwriting(output: str | None, inputs: Iterable[str | None]) -> None:
     if output and any(Path(output).resolve() == Path(file).resolve() for file in inputs if file):
         raise InputError(f"--output would overwrite '{output}', which is being read.")
+
+
+def add_file_flags(parser: argparse.ArgumentParser, prefix: str = "") -> None:
+    """The flags for one file. With a prefix such as "target_", they are --target-sheet and so on."""
+    for keyword, settings in FILE_FLAGS.items():
+        purpose = f"as {flag_for(keyword)}" if prefix else settings["help"]
+        parser.add_argument(flag_for(prefix + keyword), metavar=settings["metavar"], help=purpose)
+
+
+def read_flagged(file: str, parsed: argparse.Namespace, prefix: str = "") -> pd.DataFrame:
+    with questions_prefixed(prefix):
+        return read_table(file, **{keyword: getattr(parsed, prefix + keyword) for keyword in FILE_FLAGS})
+
+
+@contextmanager
+def questions_prefixed(prefix: str) -> Iterator[None]:
+    """Makes a question about one of several files name that file's flag."""
+    try:
+        yield
+    except Question as question:
+        raise Question(question.problem, prefix + question.argument) from None
 
 
 def flag_for(keyword: str) -> str:
@@ -145,7 +172,7 @@ def apply_flags(choices: Choices, given: list[tuple[str, Any]]) -> Choices:
 
 
 def _settings_of(name: str, table: TableChoices, choices: Choices) -> dict[str, Any]:
-    if name in _FILE_OPTIONS:
+    if name in FILE_FLAGS:
         return table.file_options
     return table.reading if name in (*_TABLE_FLAGS, "columns", "recode") else choices.options
 

@@ -4,10 +4,11 @@ import argparse
 import json
 from typing import Any
 
-from transcox_app.cli.flags import refuse_overwriting
+from transcox_app.cli.flags import add_file_flags, read_flagged, refuse_overwriting
 from transcox_core.data.errors import InputError
-from transcox_core.data.tables import read_table
 from transcox_core.models.published import summary_from_tables
+
+_FILES = {"effects": "", "baseline": "baseline_", "target": "target_"}  # Each one's prefix for its flags
 
 
 def add_command(commands: Any) -> None:
@@ -39,20 +40,20 @@ def add_command(commands: Any) -> None:
     add("--reference-levels", metavar="JSON", help='as {"grade": [1, 2]}')
     add("--estimates", choices=["coefficients", "hazard ratios"], help="what the table holds")
     add("--estimate-column", metavar="COLUMN", help="the column with the estimates")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the files' decimal mark")
-    add("--encoding", metavar="NAME", help="such as cp1250, if the files are not Unicode or Western")
     add("--name", default="Published model", help="what the source is called")
+    for prefix in _FILES.values():
+        add_file_flags(parser, prefix)
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
     from transcox_core.reporting.cohort_comparison import source_effects_table  # loads Plotly
 
-    refuse_overwriting(arguments.output, [arguments.effects, arguments.baseline, arguments.target])
+    files = {prefix: getattr(arguments, name) for name, prefix in _FILES.items()}
+    refuse_overwriting(arguments.output, files.values())
     passed = "baseline_kind time_unit events patients estimates estimate_column name"
     effects, baseline, target = (
-        read_table(file, decimal=arguments.decimal, encoding=arguments.encoding) if file else None
-        for file in (arguments.effects, arguments.baseline, arguments.target)
+        read_flagged(file, arguments, prefix) if file else None for prefix, file in files.items()
     )
     summary = summary_from_tables(
         effects,

@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from transcox_app.cli.flags import refuse_overwriting
-from transcox_core.data.tables import read_table
+from transcox_app.cli.flags import add_file_flags, read_flagged, refuse_overwriting
 from transcox_core.models.bedside.batch import with_scores
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.text import spreadsheet_csv
@@ -20,9 +19,7 @@ def add_command(commands: Any) -> None:
     predict.add_argument("patients", metavar="PATIENTS", help="a table with one row for each patient")
     predict.add_argument("--times", required=True, metavar="T,T", help="horizons, in the target's time unit")
     predict.add_argument("--output", metavar="FILE", help="write here, not to standard output")
-    predict.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
-    predict.add_argument("--decimal", metavar="MARK", help="the decimal mark, '.' or ','")
-    predict.add_argument("--encoding", metavar="NAME", help="such as cp1250, if not Unicode or Western")
+    add_file_flags(predict)
     predict.set_defaults(run=_predict)
 
 
@@ -32,7 +29,7 @@ def _predict(parsed: argparse.Namespace) -> None:
 
     refuse_overwriting(parsed.output, [parsed.model, parsed.patients])
     model, times = TransCoxFitter.load(parsed.model), parsed.times.split(",")
-    table = read_table(parsed.patients, parsed.sheet, parsed.decimal, encoding=parsed.encoding)
+    table = read_flagged(parsed.patients, parsed)
     scores, words = model.score_patients(table, times), Wording(model)
     content = spreadsheet_csv(with_scores(table, scores))
     if parsed.output:
