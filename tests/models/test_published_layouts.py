@@ -151,6 +151,20 @@ def test_whatever_changes_a_rows_meaning_is_asked_about(clinic, text, keyword):
     assert asked.value.argument == keyword
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Variable\tHR\nAge\t1.5 (1-2.25)\t1.2 (1-1.44)", "several models"),
+        ("Age\t1.5\t1-2.25\t0.01\t1.2\t1-1.44", "several models"),
+        ("Age\t1546\t1.5 (1-2.25)", "several models"),
+        ("Variable HR P\nAge 1.02 0.01", "Write the line"),
+    ],
+)
+def test_no_pasted_number_is_passed_over(clinic, text, message):
+    with pytest.raises(InputError, match=message):
+        from_tables(pasted_effects(text), target=clinic, estimates="hazard ratios")
+
+
 def test_a_baselines_column_is_read_as_its_name_says(clinic):
     def survival(columns):
         effects, baseline = {"name": ["age"], "HR": ["1.5 (1-2.25)"]}, {"Years": [5], **columns}

@@ -45,7 +45,9 @@ def find_header(rows: Sequence[Sequence[str]], owner: str) -> int:
     for i, columns in filled.items():
         words = {j for j in columns & in_use if not is_value(rows[i][j])}
         is_record = len(numeric & columns - words) > 0.8 * len(numeric) and len(columns) > len(in_use) / 2
-        is_estimate = named and not numeric and any(map(_ESTIMATE.match, rows[i]))
+        is_estimate = (
+            not numeric and max(named.values(), default=0) > 1 and any(map(_ESTIMATE.match, rows[i]))
+        )
         if (is_record or is_estimate) and not rows[i][0].startswith("#"):
             break
         named[i] = len(words) + (0 in in_use - columns and len(words) == len(in_use) - 1)

@@ -12,7 +12,7 @@ from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.limits import MAX_TERMS
 from transcox_core.data.names import name_words, require_column
 from transcox_core.data.spelling import cell_text
-from transcox_core.models.published.notation import column_role, numbers_in
+from transcox_core.models.published.notation import ESTIMATE_ROLES, column_role, numbers_in
 
 ESTIMATES = ("coefficients", "hazard ratios")
 
@@ -149,7 +149,7 @@ def _holds_names(cells: list[str]) -> bool:
 
 
 def _find_estimate(headers: list[str], roles: list[str], rows: list[list[str]]) -> int:
-    chosen = next((roles.index(role) for role in ("coefficient", "ratio", "estimate") if role in roles), None)
+    chosen = next((roles.index(role) for role in ESTIMATE_ROLES if role in roles), None)
     if chosen is None:
         problem = f"None of the columns {quoted(headers)} is named as hazard ratios or coefficients."
         raise Question(f"{problem} Which holds them?", "estimate_column")
@@ -157,6 +157,8 @@ def _find_estimate(headers: list[str], roles: list[str], rows: list[list[str]]) 
     def is_another_model(i: int) -> bool:
         if roles[i] == "ratio" and roles[chosen] == "coefficient":
             return not all(_is_logarithm(row[chosen], row[i]) for row in rows)
+        if i > chosen and roles[i] in ("unnamed", "interval"):
+            return any(len(numbers_in(row[i])) > (2 if roles[i] == "interval" else 1) for row in rows)
         named = _MODEL.search(name_words(headers[i]))
         return not roles[i] and named is not None and named[0] not in name_words(headers[chosen]).split()
 

@@ -32,6 +32,7 @@ _ROLES = {
     "vs": r"^(ref|reference|referent|vs|versus|compared)\b",
     "level": r"\b(levels?|category|categories|groups?|class ?val0|comparison|contrast)\b",
 }
+ESTIMATE_ROLES = ("coefficient", "ratio", "estimate")  # The most exact first
 # A dash that follows a digit, or stands alone, joins the ends of an interval. Otherwise it is a sign.
 NUMBER = r"(?:(?<![\d.])-)?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _NOT_THE_ESTIMATE = re.compile(r"\d\d ?% ?(?:CI|confidence interval)|\b[pP](?:.value)? ?[<=>≤] ?[\d.,]+")

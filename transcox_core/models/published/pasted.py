@@ -10,7 +10,7 @@ from transcox_core.data.names import name_words
 from transcox_core.data.tables import read_table
 from transcox_core.data.units import unit_in_name
 from transcox_core.models.published.baseline import kind_named
-from transcox_core.models.published.notation import NUMBER, column_role
+from transcox_core.models.published.notation import ESTIMATE_ROLES, NUMBER, column_role
 
 MOST_PASTED_CHARACTERS, LONGEST_LINE = 200_000, 600
 
@@ -23,6 +23,8 @@ _PASTED_ROW = re.compile(
     rf"(?=[\s*†‡,;]*+(?:p?\s*+[<=]?\s*+{_VALUE}[\s*]*+)?$)|[-−–]?\d*+[.,·]\d++$)",
     re.IGNORECASE,
 )
+# In "Age 1.02 0.01" either could be the estimate. In "Size > 2.5 1.33" the first belongs to the name.
+_TWO_BARE_NUMBERS = re.compile(r"[^\s<>≤≥=](\s++[-−–]?\d*+[.,·]\d++){2}$")
 
 
 def pasted_effects(text: str) -> pd.DataFrame:
@@ -45,6 +47,8 @@ def pasted_effects(text: str) -> pd.DataFrame:
         if not has_header:
             return _frame(["name", "estimate", "95% CI"], rows)
         header, last = joined_header(rows, 0)
+        if column_role(header[0]) in ESTIMATE_ROLES:
+            header.insert(0, "name")  # R writes no name above its row names.
         return _frame(header, rows[last + 1 :])
     if not has_header:
         return _frame(["name", "estimate"], [_split_line(line) for line in lines])
@@ -57,7 +61,7 @@ def pasted_effects(text: str) -> pd.DataFrame:
 
 def _is_header(line: str) -> bool:
     roles = map(column_role, [line, *re.split(r"[\s,;]+", line)])
-    return not _PASTED_ROW.match(line) and any(role in ("coefficient", "ratio", "estimate") for role in roles)
+    return not _PASTED_ROW.match(line) and any(role in ESTIMATE_ROLES for role in roles)
 
 
 def pasted_survival(text: str) -> pd.DataFrame:
@@ -76,9 +80,9 @@ def pasted_survival(text: str) -> pd.DataFrame:
 
 def _split_line(line: str) -> list[str]:
     match = _PASTED_ROW.match(line)
-    if match:
+    if match and not _TWO_BARE_NUMBERS.search(match[0]):
         return [match["name"].strip(), match["estimate"]]
-    if re.search(r"\d[.·]\d++\D*+$", line):
+    if match or re.search(r"\d[.·]\d++\D*+$", line):
         raise InputError(f"Write the line {quoted([line])} as a name, then numbers such as 1.33 (1.15–1.54).")
     return [line.strip(), ""]
 
@@ -92,6 +96,8 @@ def _r_console_table(header: str, lines: list[str]) -> pd.DataFrame:
         if len(cells) <= len(names) or not re.fullmatch(f"{NUMBER}|NA", cells[1]):
             break
         rows.append(["" if cell == "NA" else cell for cell in cells])
+    if not rows:
+        raise InputError("The rows do not line up with this header. Save the table as CSV, and upload it.")
     return _frame(["name", *names], rows)
 
 
@@ -113,4 +119,7 @@ def _stata_console_table(header: str, lines: list[str]) -> pd.DataFrame:
 
 
 def _frame(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
-    return pd.DataFrame([(row + [""] * len(header))[: len(header)] for row in rows], columns=header)
+    """Cells beyond the header are kept, as they may be another model's."""
+    width = max(map(len, [header, *rows]))
+    names = [*header, *(f"column {j + 1}" for j in range(len(header), width))]
+    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], columns=names)
