@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from transcox_core.data.spelling import as_text, decimal_marks, level_key, means_missing, parse_number
+from transcox_core.data.spelling import (
+    as_text,
+    decimal_marks,
+    keys_meant,
+    level_key,
+    means_missing,
+    parse_number,
+)
 
 
 @dataclass(frozen=True)
@@ -109,10 +116,9 @@ class Cells:
 
     def among(self, values: Iterable[object]) -> np.ndarray:
         """The rows that hold one of these values, however it is spelled."""
-        keys = {level_key(value) for value in values}
+        keys = keys_meant(values)
         if isinstance(self._values, Levels):
             return self._values.spread((key in keys for key in self._values.keys), False)
-        keys |= {number for word, number in (("true", "1"), ("false", "0")) if word in keys}
         return np.isin(self._values, np.array([parse_number(key, ".") for key in keys], dtype=float))
 
     def without(self, missing_codes: Iterable[object]) -> Cells:

@@ -51,7 +51,9 @@ def describe(
     log = first.log or is_listed(recipe.log, name)
     categorical = bool(bands or merged or first.levels) or is_listed(recipe.categorical, name)
     if not (categorical or log or lent):
-        categorical = not holds_numbers(columns) or any(is_yes_no(cells) for cells in columns)
+        # True and false are 1 and 0, also where an empty cell has made text of them.
+        others = [c for c in columns if not (c.is_text and set(c.levels.keys) <= {"true", "false"})]
+        categorical = not holds_numbers(others) or any(map(is_yes_no, others))
     if categorical and not (bands or merged or is_listed(recipe.categorical, name)):
         _require_bands(name, held, first)
     if log and categorical:

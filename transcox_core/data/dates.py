@@ -20,6 +20,7 @@ _NAMED_MONTH = [
     )
     for first, second in ((_DAY, _MONTH), (_MONTH, _DAY))
 ]
+_COMPACT = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _SPREADSHEET_DAY_OF_1970 = 25_569
 _SPREADSHEET_DAY = re.compile(r"[1-6]\d{4}(\.\d+)?")
 
@@ -31,6 +32,14 @@ def looks_like_date(text: str) -> bool:
 def are_spreadsheet_days(numbers: np.ndarray) -> bool:
     """Whether all are dates from 1970 to 2064 as a spreadsheet counts them. No follow-up starts so late."""
     return bool(numbers.min() >= _SPREADSHEET_DAY_OF_1970 and numbers.max() < 60_000)
+
+
+def are_compact_dates(numbers: np.ndarray) -> bool:
+    """Whether these are dates written as 20240131. The first rows show it."""
+    if numbers[0] < 19_000_000:
+        return False
+    head = numbers[:200][~np.isnan(numbers[:200])]
+    return len(head) > 0 and all(_COMPACT.fullmatch(f"{number:.15g}") for number in head)
 
 
 def day_first_evidence(texts: Iterable[str]) -> tuple[set[bool], str | None]:

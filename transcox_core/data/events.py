@@ -11,12 +11,13 @@ from transcox_core.data.cohort import Outcome
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.names import name_words
 from transcox_core.data.options import Reading, as_list
-from transcox_core.data.spelling import YES_NO, level_key
+from transcox_core.data.spelling import YES_NO, keys_meant
 
 # Under such a name, 1 or "yes" is as likely to mean "no event".
 _REVERSIBLE_NAME = re.compile(
-    r"vital|alive|living|cens|cnsr|surviv|\bsurv\b|free\b|\bno (event|death|relapse|recurrence)|\bned\b"
-    r"|\blebt|leben|zensiert|vivant|\bvivo\b|\blife\b|\bvs\b"
+    r"vital|alive|living|cens|cnsr|surviv|\bsurv\b|free\b|\bnon? ?(event|death|relapse|recurrence)|\bned\b"
+    r"|\blife\b|\bvs\b|remission|ongoing|\blebt|le[bv]en|zens[iu]|frei\b|vivant|\bvi(vos?|e|ta)\b|sobreviv|sobrevida"
+    r"|sopravv|жив|生存|存活|생존"
 )
 _DEATH = re.compile(r"\b(dead|death|died|deceased|expired|dod|doc|verstorben|tot|décédée?|fallecid[oa])\b")
 _OTHER_CAUSE = re.compile(r"\b(other|another|unrelated|non ?cancer|intercurrent|doc|not attributable)\b")
@@ -68,10 +69,7 @@ def read_events(
 
 def values_among(cells: Cells, wanted: object) -> list[str]:
     """The column's own spellings of the wanted values that it holds."""
-    keys = {level_key(value) for value in as_list(wanted)}
-    for word, number in (("true", "1"), ("false", "0")):
-        if word in keys or number in keys:
-            keys |= {word, number}
+    keys = keys_meant(as_list(wanted))
     return sorted(
         text for text, key in zip(cells.levels.texts, cells.levels.keys, strict=True) if key in keys
     )
@@ -92,7 +90,7 @@ def _plain_events(values: list[str], column: Hashable) -> list[str] | None:
     answers = [{"0": 0, "1": 1}.get(value, YES_NO.get(value.casefold())) for value in values]
     if None not in answers:
         name = name_words(column)
-        if _REVERSIBLE_NAME.search(name) and not re.search(r"\bevent$", name.replace("no event", "")):
+        if _REVERSIBLE_NAME.search(name) and not re.search(r"\bevent$", re.sub("non? event", "", name)):
             return None
         return [value for value, answer in zip(values, answers, strict=True) if answer]
     meanings = sorted(_meaning(value) or "" for value in values)

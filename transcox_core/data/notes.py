@@ -18,26 +18,31 @@ from transcox_core.data.spelling import as_text
 _REPEATED_DIGITS = {sign * int(digit * n) for sign in (1, -1) for digit in "789" for n in range(1, 7)}
 _USUAL_CODES = _REPEATED_DIGITS | {-1, 97, 98, 997, 998}
 # Cancer registries keep the values just below these for further codes.
-_FIRST_RESERVED = {99: 95, 999: 988, 9999: 9988}
+_FIRST_RESERVED = {98: 95, 99: 95, 998: 988, 999: 988, 9999: 9988}
 
 
 def cohort_notes(cohort: Cohort, records: Records) -> Iterator[str]:
-    """Rows left out, and values that look like codes for 'unknown'."""
-    flow, owner = cohort.flow, records.owner
+    """Rows left out, letters in doubt, and values that look like codes for 'unknown'."""
+    flow, owner, attrs = cohort.flow, records.owner, records.table.attrs
     if lost := [(reason, n) for reason, n in flow.left_out if not reason.startswith(OUTSIDE_FILTER)]:
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in lost)
         count = sum(n for _, n in lost)
         verb = "were" if count > 1 else "was"
         yield f"In {owner}, {count:,} of {flow.used + count:,} rows {verb} left out ({reasons})."
-    if footer_rows := records.table.attrs.get("footer_rows"):
+    if footer_rows := attrs.get("footer_rows"):
         rows = "the last row was" if footer_rows == 1 else f"the last {footer_rows} rows were"
         yield f"In {owner}, {rows} taken for totals or remarks, not patients."
+    if "taken_for_western" in attrs and (doubtful := _doubtful_letters(cohort, records)):
+        yield (
+            f"In {owner}, the file does not say how its letters are encoded. If {quoted(doubtful, 3)} is "
+            "misspelled, save the file as CSV UTF-8, or state its encoding."
+        )
     if cohort.outcome.hides_other_deaths:
         yield (
             f"In {owner}, deaths from other causes count as censored, "
             "so risks are as if no other cause of death existed."
         )
-    columns = {str(records.time_columns[0]): records.time} if len(records.time_columns) == 1 else {}
+    columns = {" to ".join(map(str, records.time_columns)): records.time}
     for covariate in cohort.encoding.covariates:
         if covariate.takes_number and (column := records.column_for(covariate.name)) is not None:
             columns[covariate.name] = records.cells(column).without(covariate.missing_codes).numbers
@@ -47,6 +52,15 @@ def cohort_notes(cohort: Cohort, records: Records) -> Iterator[str]:
                 f"In {owner}, {quoted([name])} holds {value:g}, far from its other values ({start:g} to "
                 f"{end:g}). If that is a code for unknown, mark it as missing."
             )
+
+
+def _doubtful_letters(cohort: Cohort, records: Records) -> list[str]:
+    """The covariates' names and levels that another code page would spell otherwise."""
+    columns = [column for column in map(records.column_for, cohort.encoding.names) if column is not None]
+    texts = [*map(str, columns)]
+    texts += [text for cells in map(records.cells, columns) if cells.is_text for text in cells.levels.texts]
+    western = records.table.attrs["taken_for_western"]
+    return [text for text in texts if "\\x" in text or (western and not text.isascii())]
 
 
 def _isolated_values(numbers: np.ndarray) -> Iterator[tuple[float, float, float]]:

@@ -20,7 +20,7 @@ from transcox_core.data.dates import (
 )
 from transcox_core.data.errors import InputError, Question, quoted
 from transcox_core.data.events import read_events, values_among
-from transcox_core.data.filters import apply_filter
+from transcox_core.data.filters import OUTSIDE_FILTER, apply_filter
 from transcox_core.data.limits import check_shape
 from transcox_core.data.names import find_column, name_key, require_column
 from transcox_core.data.options import Reading, as_list, is_listed, setting_for
@@ -68,6 +68,11 @@ class Records:
         }
 
         self.time_columns, self.event_column = self._find_outcome_columns(reading, like[0] if like else None)
+        if self.time_columns[-1] in table.attrs.get("merged", ()):
+            raise InputError(
+                f"In {self.owner}, cells of '{self.time_columns[-1]}' are merged over several rows. "
+                "Give each patient one row."
+            )
         for condition in reading.where:
             self._keep(*apply_filter(condition, lambda name: self.cells(self._require(name))))
         for column in self.time_columns:
@@ -80,6 +85,7 @@ class Records:
         self.event, self.competing, self.outcome = read_events(
             self.cells(self.event_column), self.event_column, self.reading, self.owner, prefix
         )
+        self._refuse_lost_censoring()
         self.time_rounding = self._settle_rounding()
 
     @property
@@ -222,6 +228,16 @@ class Records:
         if cells.is_text:
             return looks_like_date(cells.text_at(0))
         return are_spreadsheet_days(cells.numbers)
+
+    def _refuse_lost_censoring(self) -> None:
+        """Some sheets mark only deaths, or date only them. The dead alone would give a far too high risk."""
+        lost = [(reason, count) for reason, count in self.left_out if not reason.startswith(OUTSIDE_FILTER)]
+        if lost and not self.outcome.censored_values and sum(n for _, n in lost) > 0.05 * len(self.rows):
+            reasons = "; ".join(f"{count:,} have {reason}" for reason, count in lost)
+            raise InputError(
+                f"In {self.owner}, nobody is censored, and other rows are incomplete ({reasons}). If those "
+                "patients are the censored ones, fill in their outcome and last contact. If not, remove them."
+            )
 
     def _settle_rounding(self) -> str | None:
         ended = self.event if self.competing is None else self.event | self.competing

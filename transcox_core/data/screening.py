@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from transcox_core.data.cells import Cells
-from transcox_core.data.dates import looks_like_date
+from transcox_core.data.dates import are_compact_dates, looks_like_date
 from transcox_core.data.limits import LARGEST_NUMBER
 from transcox_core.data.names import name_words
 from transcox_core.data.records import Records
@@ -21,26 +21,26 @@ _FEW_VALUES = 12
 _OUTCOME_REASON = "another record of the outcome"
 _BOOKKEEPING_REASON = "the database's own bookkeeping"
 
-_PERSON = (
-    r"(pat|patient|patienten|subj|subject|case|record|study|sample|hospital|nhs|participant|person|fall)"
-)
+_PERSON = r"(pat(ient(en)?)?|subj(ect)?|case|record|study|sample|hospital|nhs|participant|person|fall|chart)"
 _IDENTIFIER = re.compile(
-    rf"\b(id|pid|uid|uuid|mrn|ssn|identifier|usubjid|barcode)\b"
+    rf"\b(id|pid|uid|uuid|mrn|ssn|identifier|usubjid|barcode|accession)\b"
     rf"|^{_PERSON} ?(id|no|nr|num|number|nummer|code|key)$"
     r"|^(patient|subject|case|participant)$"
 )
 _ROW_NUMBER = re.compile(r"^(unnamed \d+|index|row|row ?(names?|number|no)|no|nr|obs|)$")
 _DATE = re.compile(r"\b(dob|dt|birthday)\b|(?<!candi)(?<!up)date\b|^date|datum\b")
 _FREE_TEXT = re.compile(
-    r"\b(notes?|comments?|remarks?|surname|initials|address)\b"
+    r"\b(notes?|comments?|remarks?|surname|initials|address|phone|zip|post(al)? ?code)\b"
     r"|^((first|last|patient) ?)?name$"
 )
 _OUTCOME = re.compile(
     r"\b(os|pfs|dfs|rfs|dss|efs|b?css|dmfs|dfi|pfi|ttp|tte|surv|surviv\w*|deaths?|died|dead|deceased|vital"
     r"|alive|events?|cens|censor\w*|cnsr|recur\w*|relapsed?|progress(ed|ion)|outcome"
-    r"|follow ?up|fu|mort|mortality|cod|last contact)\b"
+    r"|follow ?up|fu|mort|mortality|cod|last (contact|visit|seen)|(rec|surv)time"
+    r"|rezidiv\w*|sterbe\w*|tod(es\w*)?|verstorben|\w*überleben\w*|décès|récidive|recidiva|muerte|[óo]bito)\b"
     r"|^(d|r|fu|rfs|os|pfs|dfs|e|s|obs)?(time|status|stat)( ?(days|weeks|months|years|\d))?$"
     r"|^(days|weeks|months|years|duration|cause)$|^(time|days|months|years) to last"
+    r"|^age (at )?(end|exit|last)\b"
 )
 _BOOKKEEPING = re.compile(r"^redcap |^(data access group|event name|complete( column \d+)?)$|\btimestamp$")
 _BEFORE_BASELINE = re.compile(r"\b(prior|previous|history|baseline|family|score|5 fu)\b")
@@ -119,7 +119,7 @@ def reason_in_name(name: Hashable) -> str | None:
 
 
 def _reason_in_values(name: Hashable, columns: list[Cells]) -> str | None:
-    if any(cells.is_text and is_date_column(name, cells) for cells in columns):
+    if any(is_date_column(name, c) if c.is_text else are_compact_dates(c.numbers) for c in columns):
         return "a date"
     # REDCap marks each form 0, 1 or 2. A 0/1 column, such as resection_complete, is a finding.
     if str(name).endswith("_complete") and columns[0].has_at_most(3) and columns[0].among([2]).any():
@@ -158,7 +158,8 @@ def _restates_outcome(records: Records, column: Hashable) -> bool:
     step = slice(None, None, 1 + len(records.rows) // 2_000)
     cells, event, time = records.cells(column), records.event[step], records.time[step]
     numbers = cells.numbers[step]
-    if abs(correlation(numbers, time)) > 0.97:
+    likeness = abs(correlation(numbers, time))
+    if likeness > 0.97 or (likeness > 0.5 and abs(correlation(numbers, np.log1p(time))) > 0.97):
         return True
     first_values = {number for number in numbers[:_ENOUGH_ROWS].tolist() if not math.isnan(number)}
     if not cells.is_text and len(first_values) > _FEW_VALUES:

@@ -48,6 +48,12 @@ def level_key(value: object) -> str:
     return unicodedata.normalize("NFKC", text).translate(_SIGNS).casefold().replace(" ", "")
 
 
+def keys_meant(values: Iterable[object]) -> set[str]:
+    """The level keys that a user means by these values. True is also 1, and false 0."""
+    keys = {level_key(value) for value in values}
+    return keys.union(*(pair for pair in ({"true", "1"}, {"false", "0"}) if pair & keys))
+
+
 def means_missing(key: str) -> bool:
     return _MISSING.fullmatch(key) is not None
 

@@ -4,6 +4,7 @@ import io
 
 import pandas as pd
 
+from transcox_core.data.errors import InputError
 from transcox_core.data.limits import MAX_ROWS, check_shape, check_unpacked
 from transcox_core.data.numeric_text import recognise_numbers
 
@@ -14,6 +15,8 @@ def read_labelled(
     """Codes are replaced by their value labels. SAS keeps those in a catalogue, `formats`."""
     import pyreadstat
 
+    if kind == "xport" and len(data) % 80:  # It states no number of rows, but is written in 80-byte records.
+        raise InputError(f"The end of {owner} is missing, so it was cut short.")
     read = getattr(pyreadstat, f"read_{kind}")
     _, about = read(io.BytesIO(data), metadataonly=True)
     check_shape(about.number_rows or 0, about.number_columns, owner)

@@ -26,9 +26,10 @@ _OTHER_DOCUMENT = re.compile(r'\s*(<[?!]|<html|<table|\{\s*["\\]|\[\s*\{|%PDF)',
 _THOUSANDS = {mark: re.compile(rf"-?[1-9]\d{{0,2}}\{mark}\d{{3}}") for mark in ".,"}
 
 
-def read_text(data: bytes, owner: str, decimal: str | None, encoding: str | None) -> pd.DataFrame:
-    encoding = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
-    stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="replace")
+def read_text(data: bytes, owner: str, decimal: str | None, stated: str | None) -> pd.DataFrame:
+    encoding = stated or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    # Unreadable bytes are spelled out, so that two levels never become one.
+    stream = io.TextIOWrapper(io.BytesIO(data), encoding or "ascii", errors="backslashreplace")
     lines = io.StringIO(stream.read(_SAMPLE_CHARACTERS)).readlines()[: 2 * SAMPLE_ROWS]
     if encoding is None or _OTHER_DOCUMENT.match("".join(lines[:3])):
         raise InputError(f"There is no table in {owner}. Save it as CSV, or as an Excel workbook.")
@@ -36,6 +37,7 @@ def read_text(data: bytes, owner: str, decimal: str | None, encoding: str | None
     delimiter = _find_delimiter(lines, owner)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     raw, ends = zip(*((row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)), strict=True)
+    check_shape(0, max(map(len, raw)), owner)
     rows = sample_texts(raw)
     header, position = joined_header(rows, find_header(rows, owner))
     body = [row for row in rows[position + 1 :] if any(row)]
@@ -61,6 +63,7 @@ def read_text(data: bytes, owner: str, decimal: str | None, encoding: str | None
     if overflow.any():
         raise _too_many_cells(int(overflow.to_numpy().argmax()) + position + 2, owner)
     table = finished_table(table, header, position + 2, decimal)
+    table.attrs["taken_for_western"] = not stated and "1252" in encoding
     # cBioPortal files start with the columns' labels, descriptions and types, as comments.
     if position > 2 and rows[2][:1] == ["#STRING"] and len(rows[0]) == len(header):
         table.attrs["labels"] = dict(zip(header, [rows[0][0].lstrip("#"), *rows[0][1:]], strict=True))
@@ -78,11 +81,16 @@ def _find_delimiter(lines: list[str], owner: str) -> str:
         regular[delimiter] = max(Counter(map(len, rows)).values(), default=0)
         numbers[delimiter] = sum(is_value(cell.strip()) for row in rows[-20:] for cell in row[:100])
     spaced = regular.pop(" ")
-    if best := max(regular.values()):
+    best = max(regular.values())
+    if (
+        numbers[" "]
+        and spaced >= 0.9 * (sum(not line.isspace() for line in lines) - 1)
+        and 2 * best <= spaced
+    ):
+        return " "
+    if best:
         likely = [delimiter for delimiter in regular if regular[delimiter] >= 0.6 * best]
         return max(likely, key=lambda delimiter: (numbers[delimiter], regular[delimiter]))
-    if numbers[" "] and spaced >= 0.9 * (sum(not line.isspace() for line in lines) - 1):
-        return " "
     raise InputError(f"There is no table in {owner}: no commas, semicolons or tabs divide it into columns.")
 
 

@@ -1,5 +1,6 @@
 """Opening a source's file, which holds either rows or a summary."""
 
+import json
 import re
 from typing import Any
 
@@ -11,6 +12,6 @@ from transcox_core.models.summary_file import read_summary
 def read_source(file: File, name: str | None = None, **file_options: Any) -> Source:
     """A summary if the file is JSON; otherwise a table, read with `read_table`'s keywords."""
     data, owner = file_content(file, name)
-    if re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data):
+    if re.match(r'\ufeff?\s*\{\s*"', data[:1000].decode(json.detect_encoding(data), "replace")):
         return read_summary(data)
     return read_table(data, name=owner.strip("'"), **file_options)
