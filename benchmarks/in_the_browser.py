@@ -43,22 +43,18 @@ def timings(folder: Path, large_file: Path) -> Iterator[Timing]:
             yield from _redraws(app, "Age (years)", "")
             yield Timing(
                 "Validation page to its verdict",
-                _until(app, _menu(app, "Validation"), "Brier score"),
+                _until(app, app.menu("Validation").click, "Brier score"),
                 "≤ 5 s",
             )
             yield Timing(
                 "Simulation page to its first draw",
-                _until(app, _menu(app, "Simulation"), "The example patient"),
+                _until(app, app.menu("Simulation").click, "The example patient"),
             )
 
             app.open().go("Data").upload("Target cohort", target)
             seconds = _until(app, lambda: app.upload("Source cohort", large_file), "Ready.")
             yield Timing("Upload of 1,000,000 rows × 20 terms, to ready", seconds)
             yield from _redraws(app.go("Model"), "X1", ", million-row source")
-
-
-def _menu(app: Visitor, title: str) -> Callable[[], object]:
-    return app.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click
 
 
 def _until(app: Visitor, action: Callable[[], object], text: str) -> float:

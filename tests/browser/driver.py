@@ -93,9 +93,12 @@ class Visitor:
         assert self.page.get_by_test_id("stException").count() == 0, "The page raised an exception"
         return self
 
+    def menu(self, title):
+        return self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first
+
     def go(self, title):
         """Switch pages by the menu, keeping the session."""
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        self.menu(title).click()
         expect(self.page.locator("h1")).to_have_text("Trans-Cox" if title == "Start" else title)
         return self.wait()
 

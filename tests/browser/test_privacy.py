@@ -1,6 +1,8 @@
 """Patient data stays in its visitor's memory."""
 
+import re
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -45,6 +47,19 @@ if file := st.file_uploader("Cohort"):
     st.write("Received")
     st.button("Crash", on_click=lambda: float(file.getvalue()[:20]))
 """
+# The app, reporting every file that it opens for writing, however briefly, and every address that it uses.
+WATCHED_APP = """
+import os, sys
+from transcox_app.cli import main
+
+def watch(event, args):
+    writes = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+    if writes or event.startswith(("socket.bind", "socket.connect", "socket.get", "socket.send")):
+        print("watched:", event, args, flush=True)
+
+sys.addaudithook(watch)
+main()
+"""
 
 
 @pytest.fixture
@@ -75,14 +90,29 @@ def test_an_upload_reaches_neither_disk_nor_log_and_goes_with_its_visitor(carele
     assert "ValueError" in log and "Jane" not in log and "spilled" not in log
 
 
-def test_a_walk_through_the_app_writes_no_file_and_stays_on_loopback(app, server):
-    app.click("Try the example")
-    for title in ("Data", "Model", "Validation", "Patient", "Simulation"):
-        app.go(title)
-    written = [path for path in server.folder.rglob("*") if path.is_file()]
+def test_a_full_walk_writes_no_file_logs_no_value_and_calls_no_host(
+    start_server, new_visitor, target, source
+):
+    patients = target.assign(name="Jane Roe", centre=["Roetown", "Doeville"] * 343, notes="x" * 2000)
+    files = [
+        {"name": "roe.csv", "mimeType": "text/csv", "buffer": table.to_csv(index=False).encode()}
+        for table in (patients, source, patients.assign(time=[*target["time"][1:], "Roe"]))
+    ]
+    with start_server(command=[sys.executable, "-B", "-c", WATCHED_APP, "--port"]) as watched:
+        app = new_visitor(watched).open("data").upload("Target cohort", files[2]).sees("Roe")
+        app.upload("Target cohort", files[0]).upload("Source cohort", files[1]).sees("Ready.")
+        app.go("Model").go("Validation").sees("Judged by").download("Download table")
+        app.go("Patient").download("Printout")
+        app.page.get_by_role("tab", name="Many patients").click()
+        app.upload("Patients to score", files[0]).download("Download table")
+        app.page.get_by_role("tab", name="Save and report").click()
+        assert app.download("Save the model") and app.download("Download the report")
+        app.go("Simulation")
+        sockets = psutil.Process(watched.pid).net_connections()
+    assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} == {"127.0.0.1"}
+    log = watched.log.read_text()
+    assert "roe" not in log.lower()
+    assert "watched: socket.bind" in log
     # Matplotlib, which lifelines imports, lists fonts; Streamlit keeps an id that it never sends.
-    assert [path for path in written if not path.name.startswith(("fontlist", "machine_id"))] == []
-    sockets = psutil.Process(server.pid).net_connections()
-    assert {address.ip for socket in sockets for address in (socket.laddr, socket.raddr) if address} == {
-        "127.0.0.1"
-    }
+    harmless = re.compile(r"127\.0\.0\.1|/dev/null|fontlist|machine_id")
+    assert [line for line in re.findall("watched: .*", log) if not harmless.search(line)] == []
