@@ -82,8 +82,7 @@ class Fitter(ABC):
     @cached_property
     def competing_(self) -> Self | None:
         """The same model of the competing deaths, where the target marks any."""
-        target = self.study_.target
-        if target.competing is None or not target.competing.any():
+        if not self.study_.target.has_competing:
             return None
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
@@ -157,9 +156,6 @@ def checked_times(times: ArrayLike, follow_up: float, unit: str | None) -> Float
 def competing_study(study: Study) -> Study:
     """The study with the competing deaths as its event. Sources that do not mark them are left out."""
 
-    def marks_them(cohort: Cohort) -> bool:
-        return cohort.competing is not None and bool(cohort.competing.any())
-
     def swapped(cohort: Cohort) -> Cohort:
         assert cohort.competing is not None
         return replace(cohort, event=cohort.competing, competing=None)
@@ -168,7 +164,7 @@ def competing_study(study: Study) -> Study:
         study,
         target=swapped(study.target),
         sources=tuple(replace(s, effects=s.competing, competing=None) for s in study.sources if s.competing),
-        source_cohorts=tuple(swapped(cohort) for cohort in study.source_cohorts if marks_them(cohort)),
+        source_cohorts=tuple(swapped(cohort) for cohort in study.source_cohorts if cohort.has_competing),
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.encoding import Encoding
 from transcox_core.data.errors import InputError
+from transcox_core.data.tables import file_content
 from transcox_core.data.units import conversion
 from transcox_core.models.disclosure import rare_levels
 from transcox_core.numerics.arrays import Flags, Floats
@@ -128,7 +129,7 @@ class SourceSummary:
     def load(path: str | Path) -> "SourceSummary":
         from transcox_core.models.summary_file import read_summary
 
-        return read_summary(Path(path).read_bytes())
+        return read_summary(file_content(path)[0])
 
     @staticmethod
     def from_tables(*tables: Any, **options: Any) -> "SourceSummary":

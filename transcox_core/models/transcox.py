@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.encoding import Patients
 from transcox_core.data.errors import DataWarning, InputError, quoted
+from transcox_core.data.tables import file_content
 from transcox_core.models.alignment import Lender, align
 from transcox_core.models.base import IntervalFitter, coefficient_table, refusing_failed_fits, two_sided_p
 from transcox_core.models.bedside.batch import score_patients
@@ -139,7 +140,6 @@ class TransCoxFitter(IntervalFitter):
 
     @staticmethod
     def load(path: str | Path) -> "TransCoxFitter":
-        from transcox_core.data.tables import file_content
         from transcox_core.models.bedside.model_file import read_model
 
         return read_model(file_content(path)[0])
