@@ -51,6 +51,8 @@ for number, (column, name) in enumerate(
     column.caption(STEPS[name])
 
 st.caption(
+    "The method builds on Li, Shen and Ning (Journal of the American Statistical Association, 2023), "
+    "which these pages call “the paper”.  \n"
     "For research and teaching. Trans-Cox is not a medical device. "
     "Your data stays in the memory of the computer that runs this app, and is dropped after you close or "
     "reload this tab."

@@ -31,6 +31,7 @@ def run_app() -> None:
     watch_visitor()
     # Streamlit fetches Material icons for the browser tab from another host, so this one is a file.
     st.set_page_config(page_title="Trans-Cox", page_icon=SITE / "pages" / "icon.svg", layout="wide")
+    st.logo(SITE / "pages" / "logo.svg")
     st.html(SITE / "pages" / "style.css")
     current = st.navigation([page(name) for name in QUESTIONS], position="top")
     token = _inside_frame.set(True)

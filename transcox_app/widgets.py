@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
 MOST_CELLS_SHOWN = 6000
+TALL_CHART = 900
 
 # No more than needed, since screen readers are given a label with its backslashes.
 _MARKUP = re.compile(
@@ -58,6 +59,15 @@ def show_chart(figure: go.Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config=config)
 
 
+def show_long_chart(figure: go.Figure, key: str | None = None) -> None:
+    """A figure with a row for each term. A tall one scrolls, so that what follows it stays in reach."""
+    is_tall = figure.layout.height > TALL_CHART
+    with st.container(height=TALL_CHART * 2 // 3 if is_tall else "content"):
+        show_chart(figure, key)
+    if is_tall:
+        st.caption("Scroll inside the frame for the other rows and the scale.")
+
+
 def show_rows(frame: pd.DataFrame, decimals: int = 3) -> None:
     """A table in HTML, whose cells wrap where a data grid would cut them off. pandas escapes the text."""
     shown = frame.head(MOST_CELLS_SHOWN // frame.shape[1])
@@ -71,12 +81,16 @@ def show_rows(frame: pd.DataFrame, decimals: int = 3) -> None:
 def show_table(frame: pd.DataFrame, name: str, decimals: int = 3, shown: pd.DataFrame | None = None) -> None:
     """A table, or what is `shown` of it, with a button that downloads all of it, unrounded, as `name`.csv.
 
-    `name` is unique on its page. A named index becomes the first column.
+    `name` is unique on its page. A named index becomes the first columns; of two, the first heads groups.
     """
+    is_grouped = frame.index.nlevels > 1
     frame, shown = (
         each.reset_index(drop=not any(each.index.names))
         for each in (frame, frame if shown is None else shown)
     )
+    if is_grouped:
+        groups = shown.iloc[:, 0].astype(object)
+        shown = shown.assign(**{groups.name: groups.mask(groups.duplicated(), "")})
     show_rows(shown, decimals)
     st.download_button(
         "Download table",

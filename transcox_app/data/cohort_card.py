@@ -89,8 +89,12 @@ def show_understood(cohort: Cohort) -> None:
     ]
     st.markdown("  \n".join(lines))
     if flow.left_out:
-        with st.expander("Why rows were left out", expanded=len(flow.left_out) <= 3, type="compact"):
-            st.markdown("\n".join(f"- {count:,}: {plain(reason)}" for reason, count in flow.left_out))
+        with st.expander("Why rows were left out", expanded=len(flow.left_out) <= 5, type="compact"):
+            st.markdown(
+                "\n".join(
+                    f"- {count:,} row{'s' * (count != 1)}: {plain(reason)}" for reason, count in flow.left_out
+                )
+            )
 
 
 def _show_reading(records: Records | None) -> None:
@@ -107,8 +111,8 @@ def _show_source(slot: Slot) -> None:
     file_controls(slot, partial(_remove_source, slot))
     if isinstance(slot.content, SourceSummary):
         _show_summary(slot)
-    elif slot.columns and not space.target.columns:
-        st.caption("Its columns are matched once your own patients are loaded.")
+    elif slot.columns and not space.target.records:
+        st.caption("Its columns are matched once your own patients are read, in step 1.")
     elif slot.columns:
         outcome_controls(slot)
         _show_reading(slot.records)

@@ -6,7 +6,7 @@ import streamlit as st
 from transcox_app.fits import source_alone, target_alone
 from transcox_app.navigation import page
 from transcox_app.state import remember
-from transcox_app.widgets import plain, show_chart, side_by_side
+from transcox_app.widgets import plain, show_long_chart, side_by_side
 from transcox_core.data.errors import InputError
 from transcox_core.models.separation import separation_note
 from transcox_core.models.study import Study
@@ -45,15 +45,19 @@ def show_evidence(study: Study, model: TransCoxFitter) -> None:
     evidence, ratios = side_by_side("evidence")
     with evidence:
         st.subheader("What differs here", anchor=False)
-        show_chart(remember("evidence figure", lambda: evidence_figure(model)))
+        show_long_chart(remember("evidence figure", lambda: evidence_figure(model)))
         st.caption(
-            "The higher the chance, the more the fit follows your cohort instead of the source. "
+            "The higher the chance, the more the fit follows your cohort instead of the source; past the "
+            "line, a difference is likelier than not. "
             "The baseline risk is what all patients share, before their covariates raise or lower it."
         )
     with ratios:
         st.subheader("Hazard ratios", anchor=False)
-        show_chart(remember("ratio figure", lambda: _ratio_figure(study, model)))
-        st.caption("Above 1, events come sooner. Trans-Cox's intervals allow for the source being wrong.")
+        show_long_chart(remember("ratio figure", lambda: _ratio_figure(study, model)))
+        st.caption(
+            "Above 1 means more risk, and below 1 less. “Target alone” learns from your cohort only. "
+            "Trans-Cox's intervals allow for the source being wrong."
+        )
 
 
 def _ratio_figure(study: Study, model: TransCoxFitter) -> go.Figure:

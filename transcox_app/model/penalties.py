@@ -5,7 +5,7 @@ import streamlit as st
 
 from transcox_app.fits import adopt_penalties, adopted_penalties, target_alone
 from transcox_app.state import remember, scoped
-from transcox_app.widgets import input_errors, show_chart, side_by_side
+from transcox_app.widgets import input_errors, show_chart, show_long_chart, side_by_side
 from transcox_core.data.errors import InputError
 from transcox_core.models.base import refusing_failed_fits
 from transcox_core.models.penalized import Penalties, SingleFit
@@ -26,7 +26,7 @@ SLIDERS = {
 @st.fragment
 def show_penalties(study: Study, model: TransCoxFitter) -> None:
     st.subheader("Try other penalties", anchor=False)
-    st.caption("A penalty holds one part of the model to the source. You need not set any.")
+    st.caption("A penalty (λ) holds one part of the model to the source. You need not set any.")
     with input_errors(), refusing_failed_fits():
         best = model.transfer_.single
         penalties = _sliders(best)
@@ -96,7 +96,7 @@ def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -
         st.markdown(
             f"**Differences in effects (η)**: {np.sum(fit.eta == 0)} of {len(fit.eta)} are exactly zero"
         )
-        show_chart(figures.eta_figure(model, fit, style), "model-eta")
+        show_long_chart(figures.eta_figure(model, fit, style), "model-eta")
         st.caption("Zero means borrowed unchanged. A number's effect is for one standard deviation.")
     with right:
         st.markdown("**Survival**, averaged over your patients")
@@ -108,11 +108,13 @@ def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -
     with left:
         st.markdown(f"**Baseline jumps (ξ)**: {np.sum(fit.xi == 0):,} of {len(fit.xi):,} are exactly zero")
         show_chart(figures.xi_figure(fit, style, axis), "model-xi")
+        st.caption("Each mark is a time at which one of your patients had the event. Zero means no jump.")
     with right:
         st.markdown(
             f"**Baseline drift (θ)**: {np.sum(fit.theta == 0)} of its {len(fit.theta)} terms are exactly zero"
         )
         show_chart(figures.drift_figure(model, fit, style, axis), "model-drift")
+        st.caption("At 1, like patients have events at the same rate here as in the source.")
 
 
 def _show_paths(model: TransCoxFitter, fit: SingleFit, best: SingleFit) -> None:

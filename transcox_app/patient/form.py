@@ -21,7 +21,7 @@ def patient_form(bedside: Bedside) -> dict[str, Any]:
         st.markdown(
             "**This patient**" + f" (scroll for all {len(inputs)} inputs)" * (len(inputs) > LONG_FORM)
         )
-        st.caption("It starts as a typical local patient. Empty a number if it is unknown.")
+        st.caption("It starts as a typical local patient. Clear a number that is not known.")
         return {
             each.covariate.name: ask(each, input_label(each), each.typical, bedside.key(f"input-{position}"))
             for position, each in enumerate(inputs)
@@ -52,13 +52,13 @@ def number(label: str, first: float | None, step: float, key: str, **options: An
     )
 
 
-def ask_time(bedside: Bedside, label: str, first: float, name: str) -> float:
+def ask_time(bedside: Bedside, label: str, first: float, name: str, **options: Any) -> float:
     """A time in the data's unit. One that is empty or past the follow-up is an InputError."""
     words, follow_up = bedside.words, bedside.model.follow_up_
     scale, unit = words.axis.scale, words.axis.unit or UNKNOWN_UNIT
     step = words.round_horizons[0] / scale
     step = min(step, 1) if words.axis.unit == "years" else step
-    shown = number(f"{label} ({unit})", float(f"{first / scale:.10g}"), step, bedside.key(name), width=230)
+    shown = number(f"{label} ({unit})", float(f"{first / scale:.10g}"), step, bedside.key(name), **options)
     if shown is None or not 0 < shown * scale <= follow_up * (1 + 1e-9):
         lead = "No risk is given past the follow-up." if shown and shown > 0 else "Give a time above zero."
         raise InputError(f"{lead} The local patients' follow-up ends at {words.end}.")

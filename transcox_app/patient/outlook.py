@@ -3,26 +3,30 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from transcox_app.navigation import page
 from transcox_app.patient.bedside import Bedside
 from transcox_app.patient.form import ask_time
-from transcox_app.widgets import plain, show_chart, show_rows
+from transcox_app.widgets import plain, show_chart, show_rows, show_table
 from transcox_core.data.errors import InputError
 from transcox_core.models.bedside.explanation import explain
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.reporting.bedside import figures, statements
 from transcox_core.reporting.bedside.icon_array import icon_array
-from transcox_core.reporting.bedside.nomogram import nomogram, nomogram_figure
+from transcox_core.reporting.bedside.nomogram import nomogram, nomogram_figure, points_table
 from transcox_core.reporting.bedside.wording import AS_IF
 
 
 def show_answer(bedside: Bedside, patient: Prognosis, horizon: float) -> DeltaGenerator:
     """Returns the place for a button beside the answer."""
     answer = statements.answer(patient, bedside.words, horizon)
-    st.subheader(plain(f"{answer.headline}."), anchor=False)
-    detail, beside = st.columns([3, 1], vertical_alignment="center")
-    detail.markdown(plain(answer.detail))
+    card = st.container(key="answer", gap="xsmall")
+    card.subheader(plain(f"{answer.headline}."), anchor=False)
+    row = card.container(horizontal=True, vertical_alignment="center")
+    row.markdown(plain(answer.detail), width="stretch")
     show_cautions(statements.cautions(patient, bedside.words, horizon))
-    return beside.container(horizontal_alignment="right")
+    if bedside.study and not bedside.words.axis.unit:
+        st.page_link(page("Data"), label="To see years here, choose the time unit on the Data page")
+    return row
 
 
 def show_cautions(cautions: list[str]) -> None:
@@ -44,7 +48,7 @@ def show_later(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
         plain(f"The outlook for a patient who is still {words.state} some time after the start of follow-up.")
     )
     first = min(words.round_horizons[0], horizon / 2)
-    after = ask_time(bedside, "Already come through", first, "after")
+    after = ask_time(bedside, "Already come through", first, "after", width=230)
     if after >= horizon:
         raise InputError(
             f"Choose a horizon after {words.when(after)}. Both count from the start of follow-up."
@@ -97,3 +101,7 @@ def show_nomogram(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
         st.caption(
             "An unknown input earns its average points, so the total gives the risk above only roughly."
         )
+    table = st.expander("Every value's points, as a table", key=bedside.key("points"), on_change="rerun")
+    if table.open:
+        with table:
+            show_table(points_table(chart), "points")

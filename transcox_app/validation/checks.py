@@ -31,11 +31,13 @@ def show_coefficients(study: Study, source: int) -> None:
     if summaries:
         show_chart(forest_figure(summaries, study.target))
         st.caption(
-            "A dash marks what a model cannot estimate. In the table, a number's coefficient and hazard "
-            "ratio are for one unit. Trans-Cox's interval can be lopsided, to allow for a local difference; "
+            "In the table, a number's coefficient and hazard ratio are for one unit, and a dash marks what "
+            "a model cannot estimate. "
+            "Trans-Cox's interval can be lopsided, to allow for a local difference; "
             "its p-value goes with that interval, not with the standard error."
         )
-        show_table(text.coefficient_rows(summaries, study.target.encoding), "coefficients-by-method", 4)
+        rows = text.coefficient_rows(summaries, study.target.encoding)
+        show_table(rows.set_index(["Term", "Model"]), "coefficients-by-method")
 
 
 def show_assumptions(study: Study) -> None:

@@ -20,20 +20,20 @@ from transcox_core.reporting import learner_figures as figures
 from transcox_core.reporting.text import format_number
 from transcox_core.reporting.theme import STYLES, TimeAxis
 from transcox_core.reporting.validation_figures import over_time_figure
-from transcox_core.reporting.validation_text import interval_table, listed
+from transcox_core.reporting.validation_text import MODEL_MEANINGS, interval_table, listed
 
-LEARNERS = {
-    "lasso": "Shrinks every coefficient, and sets the weakest to exactly zero.",
-    "ridge": "Shrinks every coefficient, and keeps them all.",
-    "elastic_net": "Half lasso and half ridge, which suits covariates that go together.",
-    "adaptive_lasso": "A lasso that shrinks strong effects less than weak ones.",
-    "forward": "Adds the most significant covariate, one at a time.",
-    "backward": "Drops the least significant covariate, one at a time.",
-    "best_subset": "Finds the best set of covariates of each size.",
-    "tree": "Splits the patients into groups that fare differently.",
-    "bagging": "Averages 200 trees, each grown on a bootstrap sample.",
-    "forest": "Averages 200 trees, each of whose splits sees only some covariates.",
-}
+LEARNERS = [
+    "lasso",
+    "ridge",
+    "elastic_net",
+    "adaptive_lasso",
+    "forward",
+    "backward",
+    "best_subset",
+    "tree",
+    "bagging",
+    "forest",
+]
 
 
 def show_learners(study: Study) -> None:
@@ -42,9 +42,9 @@ def show_learners(study: Study) -> None:
         "patients. To see how well one predicts, tick it under *Models and settings*."
     )
     name = st.selectbox(
-        "Model", list(LEARNERS), format_func=lambda n: STYLES[n].label, width=360, **kept("learner")
+        "Model", LEARNERS, format_func=lambda n: STYLES[n].label, width=360, **kept("learner")
     )
-    st.caption(LEARNERS[name])
+    st.caption(MODEL_MEANINGS[name])
 
     def fit(progress: Progress) -> Any:
         model = candidates()[name]().fit_study(study)

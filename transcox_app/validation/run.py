@@ -78,7 +78,7 @@ def show_statement(statement: Statement, box: Callable[[str], object] = st.info)
 def _show_verdict(result: Result) -> None:
     verdict = result.derived("verdict", judge)
     headline, (*sentences, basis) = verdict_statement(verdict, result.comparison, result.horizon_words)
-    with st.container(border=True):
+    with st.container(key="answer", gap="xsmall"):
         st.subheader(headline, anchor=False)
         st.write(plain(sentences[0]))
         if sentences[1:]:

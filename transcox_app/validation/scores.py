@@ -20,6 +20,7 @@ from transcox_core.reporting import validation_figures as figures
 from transcox_core.reporting.text import format_number, format_percent
 from transcox_core.reporting.theme import STYLES
 from transcox_core.reporting.validation_text import (
+    MODEL_MEANINGS,
     interval_table,
     learning_sentence,
     overview_table,
@@ -33,11 +34,14 @@ MOST_SUBGROUPS = 20
 def show_scores(result: Result) -> None:
     measure = _choose_measure("measure")
     scores = result.scores(measure)
+    st.markdown("**Against Cox on the target alone**")
+    show_chart(figures.difference_figure(scores, measure))
+    st.caption("An interval that crosses the line means that chance could explain the difference.")
     _show_intervals(_with_numbers(scores, measure), "scores")
     _note_risk_kind(result)
-    st.markdown("**Against Cox on the target alone**")
-    st.caption("An interval that crosses the line means that chance could explain the difference.")
-    show_chart(figures.difference_figure(scores, measure))
+    with st.expander("What these models are"):
+        models = result.comparison.models
+        st.markdown("\n".join(f"- **{STYLES[name].label}.** {MODEL_MEANINGS[name]}" for name in models))
     _show_over_time(result, measure)
     every = st.expander("Every measure side by side", key="validation-overview", on_change="rerun")
     if every.open:

@@ -15,6 +15,7 @@ from transcox_core.evaluation.horizons import round_horizons, usual_horizon
 from transcox_core.evaluation.validation import FOLDS, check_tested, usual_repeats, validation_limit
 from transcox_core.models.study import Study
 from transcox_core.reporting.theme import STYLES, TimeAxis
+from transcox_core.reporting.validation_text import MODEL_MEANINGS
 
 METHODS = {
     "cross_validation": "Cross-validation",
@@ -100,7 +101,9 @@ def _choose_models(study: Study) -> tuple[str, ...]:
     optional = [model for model in candidates() if model not in ALWAYS]
     for number, column in enumerate(st.columns(4)):
         for model in optional[4 * number : 4 * number + 4]:
-            if column.checkbox(STYLES[model].label, model in default, **kept(f"model-{model}")):
+            if column.checkbox(
+                STYLES[model].label, model in default, help=MODEL_MEANINGS[model], **kept(f"model-{model}")
+            ):
                 chosen.append(model)
     return tuple(chosen)
 

@@ -11,6 +11,7 @@ from transcox_core.evaluation.source_check import SourceCheck
 from transcox_core.models.summary import SourceSummary
 from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.hazards import Z_95
+from transcox_core.reporting.bedside.outcome_phrases import survival_title
 from transcox_core.reporting.text import MISSING, format_interval, format_number, format_p, format_percent
 from transcox_core.reporting.theme import (
     TimeAxis,
@@ -81,7 +82,7 @@ def cohort_curves(comparison: CohortComparison) -> go.Figure:
     target, source = comparison.target, comparison.source
     axis = TimeAxis.of(target.time_unit, max(target.time.max(), source.time.max()))
     risk = target.competing is not None and source.competing is not None
-    figure = survival_figure(axis, f"{'Risk of' if risk else 'Free of'} {target.outcome.name}")
+    figure = survival_figure(axis, f"Risk of {target.outcome.name}" if risk else survival_title(target))
     for model, name, cohort in (("target", "Your cohort", target), ("source", "Source", source)):
         figure.add_trace(
             kaplan_meier_line(cohort.time, cohort.event, axis, model, name, risk, cohort.competing)
@@ -93,7 +94,7 @@ def cohort_curves(comparison: CohortComparison) -> go.Figure:
 def source_check_figure(check: SourceCheck, target: Cohort) -> go.Figure:
     """The source's prediction for the target's patients, over their Kaplan–Meier curve."""
     axis = TimeAxis.of(target.time_unit, target.time.max())
-    figure = survival_figure(axis, f"Free of {target.outcome.name}", height=360)
+    figure = survival_figure(axis, survival_title(target), height=360)
     figure.add_trace(kaplan_meier_line(target.time, target.event, axis))
     name = "Predicted for your patients by the source"
     figure.add_trace(model_line("source", axis.shown(check.times), check.survival, name))

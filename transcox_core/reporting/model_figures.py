@@ -11,6 +11,7 @@ from transcox_core.models.penalized import SingleFit
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.numerics.arrays import Floats
 from transcox_core.numerics.hazards import HazardModel
+from transcox_core.reporting.bedside.outcome_phrases import survival_title
 from transcox_core.reporting.interval_figures import add_guide
 from transcox_core.reporting.model_text import PROBABLY_DIFFERS, penalty_value
 from transcox_core.reporting.text import format_percent
@@ -38,7 +39,7 @@ _ETA_TITLE = "η: log hazard ratio here minus the source's"
 
 def cohort_curves_figure(target: Cohort, models: Mapping[str, HazardModel], axis: TimeAxis) -> go.Figure:
     """Each model's survival, averaged over the target's patients, over their Kaplan–Meier curve."""
-    figure = survival_figure(axis, f"Free of {target.outcome.name}")
+    figure = survival_figure(axis, survival_title(target))
     times = np.linspace(0, target.time.max(), 150)
     figure.add_trace(kaplan_meier_line(target.time, target.event, axis))
     for name, model in models.items():
@@ -55,11 +56,11 @@ def cohort_curves_figure(target: Cohort, models: Mapping[str, HazardModel], axis
 
 
 def evidence_figure(model: TransCoxFitter) -> go.Figure:
-    """The chance that each effect, and the baseline's level and course, differ from the source's."""
+    """The chance that the baseline's level and course, and each effect, differ from the source's."""
     found = model.transfer_.automatic.differences
-    labels = [*model.encoding_.term_labels, "Baseline risk: its level", "Baseline risk: its course"]
-    chances = np.append(found.terms, [found.level, found.shape])
-    figure = _by_row(labels, "Chance that it differs here")
+    labels = ["Baseline risk: its level", "Baseline risk: its course", *model.encoding_.term_labels]
+    chances = np.append([found.level, found.shape], found.terms)
+    figure = _by_row(labels, "Chance that it differs here", height=min(140 + 62 * len(found.terms), 700))
     differs = chances >= PROBABLY_DIFFERS
     figure.add_bar(
         x=np.nan_to_num(chances),
@@ -71,7 +72,7 @@ def evidence_figure(model: TransCoxFitter) -> go.Figure:
         hoverinfo="skip",
         marker_color=np.where(differs, STYLES["transcox"].colour, STYLES["transcox"].tint(0.35)),
     )
-    figure.update_xaxes(range=[0, 1.12], tickformat=".0%", dtick=0.25, tickangle=0)
+    figure.update_layout(bargap=0.45).update_xaxes(range=[0, 1.12], tickformat=".0%", dtick=0.25, tickangle=0)
     return add_guide(figure, "x", PROBABLY_DIFFERS)
 
 

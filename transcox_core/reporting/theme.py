@@ -32,7 +32,8 @@ class Style:
 
     @property
     def point(self) -> dict[str, Any]:
-        return {"color": self.colour, "symbol": self.marker, "size": 9}
+        outline = {"line": {"width": 2}} if "open" in self.marker else {}
+        return {"color": self.colour, "symbol": self.marker, "size": 9} | outline
 
     def tint(self, opacity: float = 0.16) -> str:
         red, green, blue = bytes.fromhex(self.colour[1:])

@@ -24,15 +24,22 @@ def _differences(scores: pd.DataFrame) -> dict[str, ArrayLike]:
     return {str(model): row.to_numpy() for model, row in scores.filter(like="difference").dropna().iterrows()}
 
 
+def _difference_title(measure: str) -> str:
+    """Errors have no landmark, and rankings have chance. A calibration measure has no better side."""
+    sides = {None: "← better · {} · worse →", 0.5: "← worse · {} · better →"}
+    about = MEASURES[measure]
+    return sides.get(about.landmark, "{}").format(f"{about.label} minus the target alone's")
+
+
 def difference_figure(scores: pd.DataFrame, measure: str) -> go.Figure:
     """Each model's paired difference from Cox on the target alone, from `Comparison.table`."""
     rows = {model_style(model).label: {model: values} for model, values in _differences(scores).items()}
-    return interval_rows(rows, f"{MEASURES[measure].label} minus the target alone's", 0, legend=False)
+    return interval_rows(rows, _difference_title(measure), 0, legend=False)
 
 
 def subgroup_figure(scores: dict[str, pd.DataFrame], measure: str) -> go.Figure:
     rows = {group: _differences(table) for group, table in scores.items()}
-    return interval_rows(rows, f"{MEASURES[measure].label} minus the target alone's", 0, legend=True)
+    return interval_rows(rows, _difference_title(measure), 0, legend=True)
 
 
 def over_time_figure(

@@ -25,6 +25,26 @@ HEADLINES = {
     "overlap": "No verdict: the source contains these patients",
     "not_compared": "No verdict: Trans-Cox has no score",
 }
+MODEL_MEANINGS = {
+    "transcox": "Starts from the source's model, and learns what differs in your cohort.",
+    "target": "An ordinary Cox model of your cohort, with no borrowing.",
+    "source": "The source's model, used unchanged.",
+    "recalibrated": "The source's model, with its level and spread of risk adjusted to your cohort.",
+    "pooled": "One Cox model of both cohorts together, as if they were the same.",
+    "stratified": "The cohorts share their hazard ratios, and each has its own baseline risk.",
+    "no_covariates": "Gives every patient the same risk. A useful model must beat it.",
+    "published": "The paper's own fit, without the extensions of the automatic one.",
+    "lasso": "Shrinks every coefficient, and sets the weakest to exactly zero.",
+    "ridge": "Shrinks every coefficient, and keeps them all.",
+    "elastic_net": "Half lasso and half ridge, which suits covariates that go together.",
+    "adaptive_lasso": "A lasso that shrinks strong effects less than weak ones.",
+    "forward": "Adds the most significant covariate, one at a time.",
+    "backward": "Drops the least significant covariate, one at a time.",
+    "best_subset": "Finds the best set of covariates of each size.",
+    "tree": "Splits the patients into groups that fare differently.",
+    "bagging": "Averages 200 trees, each grown on a bootstrap sample.",
+    "forest": "Averages 200 trees, each of whose splits sees only some covariates.",
+}
 _NOT_FROM_EFFECTS = (
     "Its fit gives the source's effects little weight, so any gain comes from shrinking your own estimates "
     "or from the baseline. A ridge or lasso model may do as well with no source."

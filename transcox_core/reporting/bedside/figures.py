@@ -1,6 +1,7 @@
 """One patient's curves, the reasons for the risk, and the patient's place in the cohort."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -39,7 +40,11 @@ def outlook_figure(
     for key, risks in {"transcox": risk, **others}.items():
         known = ~np.isnan(risks)
         traces.append(model_line(key, shown[known], _drawn(risks[known], words)))
-    return _curves(traces, words, horizon), absent
+    value, colour = float(_drawn(risk, words)[times == horizon][0]), STYLES["transcox"].colour
+    label = {"text": f"<b>{chart_text(format_percent(value))}</b>", "font": {"color": "white", "size": 14}}
+    arrow = {"arrowcolor": colour, "arrowhead": 6, "ax": 0, "ay": 38 if value > 0.8 else -38}
+    note = label | arrow | {"x": horizon / words.axis.scale, "y": value, "bgcolor": colour, "borderpad": 3}
+    return _curves(traces, words, horizon, annotations=[note]), absent
 
 
 def what_if_figure(profiles: Mapping[str, Prognosis], words: Wording, horizon: float) -> go.Figure:
@@ -63,7 +68,7 @@ def _drawn(risks: Floats, words: Wording) -> Floats:
     return risks if words.leads_with_risk else 1 - risks
 
 
-def _curves(traces: list[go.Scatter], words: Wording, horizon: float) -> go.Figure:
+def _curves(traces: list[go.Scatter], words: Wording, horizon: float, **layout: Any) -> go.Figure:
     """With a line at the horizon, and the times that few patients reach shaded."""
     title = words.risk if words.leads_with_risk else words.state[0].upper() + words.state[1:]
     setting, scale, end = words.setting, words.axis.scale, words.model.follow_up_
@@ -77,7 +82,7 @@ def _curves(traces: list[go.Scatter], words: Wording, horizon: float) -> go.Figu
         shade = {"fillcolor": "rgba(128,138,148,0.12)", "line": {"width": 0}, "label": label}
         shapes.append(tall | shade | {"type": "rect", "x0": sparse[0] / scale, "x1": end / scale})
     figure = survival_figure(words.axis, title, height=360).add_traces(traces)
-    return figure.update_layout(shapes=shapes, xaxis_range=[0, end / scale])
+    return figure.update_layout(shapes=shapes, xaxis_range=[0, end / scale], **layout)
 
 
 def contribution_figure(

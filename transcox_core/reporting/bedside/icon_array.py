@@ -16,7 +16,8 @@ _STYLE = """
 .person.event {color: #cc5566; --fill: none}
 .person.competing {color: #808a94;
   --fill: repeating-linear-gradient(45deg, currentColor 0 1.5px, #0000 1.5px 4px)}
-.hundred-key {display: flex; gap: 0.6em; align-items: center; margin-top: 0.45em; line-height: 1.2}
+.hundred-key {display: flex; gap: 0.6em; align-items: center; margin-top: 0.45em; font-size: 0.88em;
+  line-height: 1.2}
 """
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from transcox_core.data.errors import InputError
@@ -18,6 +19,7 @@ RISKS = np.array([0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99])
 # On a line 100 points long, about how many a letter of a label takes.
 LETTER_WIDTH = 1.9
 CLOSEST_MARKS = 3
+MARGIN = 7
 
 
 class Scale(NamedTuple):
@@ -85,6 +87,16 @@ def _marks(each: Input) -> tuple[list[str], Floats]:
     return [format_number(value, 6) for value in values], terms[:, None]
 
 
+def points_table(chart: Nomogram) -> pd.DataFrame:
+    """Every mark's points, with those that the figure has no room to label."""
+    rows = [
+        (scale.label, mark, round(points))
+        for scale in chart.scales
+        for mark, points in zip(scale.marks, scale.points, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["Input", "Value", "Points"]).set_index(["Input", "Value"])
+
+
 def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figure:
     """Each line is drawn 100 long at most, so the last two are on a scale of their own."""
     most = max(sum(scale.points.max() for scale in chart.scales), chart.total)
@@ -123,7 +135,7 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
     figure.update_traces(hoverinfo="skip", cliponaxis=False)
     return figure.update_layout(
         showlegend=False,
-        xaxis={"visible": False, "range": [-4, 104]},
+        xaxis={"visible": False, "range": [-MARGIN, 104]},
         shapes=[rule | {"x0": point, "x1": point, "y0": 0, "y1": len(chart.scales)} for point in tens],
         yaxis=row_axis([scale.label for scale in lines], 18)
         | {"range": [len(lines) - 0.4, -0.7], "ticklabelstandoff": 8},
@@ -132,11 +144,13 @@ def nomogram_figure(chart: Nomogram, words: Wording, horizon: float) -> go.Figur
 
 def _placed(scale: Scale) -> list[tuple[float, str, str]]:
     """Each mark with its label above the line, else below; where neither has room, it is left out."""
-    taken: dict[str, list[tuple[float, float]]] = {"top center": [], "bottom center": []}
+    taken: dict[str, list[tuple[float, float]]] = {"top": [], "bottom": []}
     placed: list[tuple[float, str, str]] = []
     order = scale.points.argsort().tolist()
     for at in dict.fromkeys([*order[:1], *order[-1:], *order]):  # The two ends come first.
         point, half = float(scale.points[at]), LETTER_WIDTH * len(scale.marks[at]) / 2 + 0.4
+        # A long label near the left end starts at its mark, clear of the line's name.
+        align, middle = ("right", point + half) if half - point > MARGIN else ("center", point)
         if (
             len(placed) > 1
             and scale.is_number
@@ -144,8 +158,8 @@ def _placed(scale: Scale) -> list[tuple[float, str, str]]:
         ):
             continue
         for side, others in taken.items():
-            if all(abs(point - other) >= half + room for other, room in others):
-                others.append((point, half))
-                placed.append((point, chart_text(scale.marks[at]), side))
+            if all(abs(middle - other) >= half + room for other, room in others):
+                others.append((middle, half))
+                placed.append((point, chart_text(scale.marks[at]), f"{side} {align}"))
                 break
     return placed

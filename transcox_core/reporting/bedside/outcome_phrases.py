@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from transcox_core.data.cohort import Cohort
+
 _DEATH = r"(?:death|dead|died|mortality|deceased)"
 _ANY_DEATH = re.compile(
     rf"(?:(?:all|any)[- ]cause |overall |any )?(?:{_DEATH}|survival)(?: (?:from|of) any cause)?|os",
@@ -23,6 +25,13 @@ class Phrases(NamedTuple):
     free: str
     state: str
     hidden: bool  # other deaths are among the censored, so nobody may be called alive
+
+
+def survival_title(cohort: Cohort) -> str:
+    """What a Kaplan–Meier curve of the cohort shows. It censors deaths from other causes."""
+    hidden = cohort.outcome.hides_other_deaths or cohort.competing is not None
+    state = outcome_phrases(cohort.outcome.name, False, hidden).state
+    return state[0].upper() + state[1:]
 
 
 def outcome_phrases(name: str, competes: bool, hidden: bool) -> Phrases:
