@@ -1,11 +1,14 @@
 """Against R's cox.zph, and coxph with Hmisc's spline (tests/models/learners_reference.R)."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from transcox_core import prepare_study
 from transcox_core.evaluation.assumptions import check_assumptions
+from transcox_core.numerics.solver import NotConvergedError
 from transcox_core.reporting.validation_text import linearity_statement, proportional_hazards_statement
 
 
@@ -54,3 +57,10 @@ def test_a_level_without_events_does_not_stop_the_other_checks(target):
     )
     assert dict(with_level.proportional.p) == pytest.approx(dict(without.proportional.p), abs=0.02)
     assert list(with_level.linear.index) == ["age", "nodes"]
+
+
+def test_a_spline_that_cannot_be_fitted_is_left_untested(gbsg, monkeypatch):
+    monkeypatch.setattr("transcox_core.evaluation.assumptions.fit_cox", Mock(side_effect=NotConvergedError))
+    checks = check_assumptions(gbsg)
+    assert checks.linear.empty
+    assert not checks.proportional.empty

@@ -84,15 +84,25 @@ def test_follow_up_that_ends_for_everyone_at_the_horizon_still_counts():
 @pytest.mark.parametrize("seed", range(5))
 def test_concordance_counts_the_same_pairs_as_a_double_loop(seed):
     rng = np.random.default_rng(seed)
-    time, state, split, risk = (rng.integers(0, top, 60) for top in (9, 3, 3, 7))
+    time, state, risk = (rng.integers(0, top, 60) for top in (9, 3, 7))
     credits = [
         (np.sign(risk[i] - risk[j]) + 1) / 2
         for i in np.flatnonzero((state == 1) & (time <= 6))
-        for j in np.flatnonzero(split == split[i])
+        for j in range(60)
         if time[j] > time[i] or state[j] == 2 or (time[j] == time[i] and state[j] == 0)
     ]
-    outcomes = Outcomes(time, state == 1, state == 2, split)
-    assert harrell_c(outcomes, risk, 6).value == pytest.approx(np.mean(credits))
+    assert harrell_c(Outcomes(time, state == 1, state == 2), risk, 6).value == pytest.approx(np.mean(credits))
+
+
+@pytest.mark.parametrize("measure", [harrell_c, uno_c, auc])
+def test_small_stratified_folds_rank_a_fixed_model_as_the_whole_cohort_does(measure):
+    rng = np.random.default_rng(0)
+    event = np.arange(40) < 20
+    time, risk = rng.uniform(0, 5, 40) + 3 * ~event, rng.random(40) + event
+    splits = [10 * repeat + rng.permuted(np.arange(40).reshape(2, 20) % 10, axis=1) for repeat in range(300)]
+    folded = Outcomes(np.tile(time, 300), np.tile(event, 300), split=np.ravel(splits))
+    whole = measure(Outcomes(time, event), risk, 3).value
+    assert measure(folded, np.tile(risk, 300), 3).value == pytest.approx(whole, abs=0.015)
 
 
 def test_one_risk_for_everyone_ranks_by_chance_and_has_no_slope():

@@ -219,6 +219,26 @@ def test_a_subgroups_score_is_that_of_its_patients_alone(study):
         )
 
 
+@pytest.mark.parametrize("mask", [np.ones(125, bool), np.arange(120)])
+@pytest.mark.parametrize("ask", [judge, decision_curves, calibration_groups])
+def test_a_subgroup_mask_that_does_not_fit_the_cohort_is_refused(comparison, ask, mask):
+    with pytest.raises(InputError, match="each of the 120 tested patients"):
+        ask(comparison, patients=mask)
+
+
+def test_a_validation_cohort_that_another_study_read_is_refused(study):
+    later = draw(100, seed=3)
+    for cohort in (later, study_of(later.iloc[:, ::-1], None).target):
+        with pytest.raises(InputError, match="read_cohort"):
+            compare_models(study, validation=cohort)
+
+
+def test_a_source_that_hides_competing_deaths_is_named_as_the_cause():
+    study = study_of(draw(120, other_deaths=0.3), draw(300, seed=1), event_value=1, competing_value=2)
+    skipped = compare_models(study, horizon=1, folds=2, repeats=1).skipped
+    assert "must mark competing deaths" in skipped["source"] == skipped["pooled"]
+
+
 def test_the_order_of_rows_does_not_change_the_scores(study, comparison):
     shuffled = study.with_target(study.target.subset(np.random.default_rng(0).permutation(120)))
     again = compare_models(shuffled, horizon=1).table("brier").to_numpy()

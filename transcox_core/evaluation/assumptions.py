@@ -7,6 +7,7 @@ import pandas as pd
 
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
+from transcox_core.models.base import refusing_failed_fits
 from transcox_core.models.cox import CoxFitter
 from transcox_core.models.study import Study
 from transcox_core.numerics.arrays import Floats
@@ -83,7 +84,11 @@ def _linearity(cohort: Cohort, fit: CoxFit) -> tuple[pd.DataFrame, dict[str, pd.
         if len(knots) < 3 or len(np.unique(values)) < FEWEST_VALUES:
             continue
         x = np.hstack((cohort.x, _bends(values, knots)))
-        curved = fit_cox(cohort.time, cohort.event, x)
+        try:
+            with refusing_failed_fits():
+                curved = fit_cox(cohort.time, cohort.event, x)
+        except InputError:
+            continue  # Too few events for a curve.
         terms = [term, *range(width, x.shape[1])]
         if (curved.unbounded | curved.constant)[terms].any():
             continue

@@ -77,7 +77,7 @@ class Comparison:
     also_in_source: int = 0  # tested patients whom the source had already learned from
     source_was_useful: bool = True
     apparent: Predictions | None = None  # for the bootstrap: the training patients predicted by the full fit
-    uninformed: Predictions | None = None
+    uninformed: Predictions | None = None  # and those predictions given to random patients
 
     @property
     def models(self) -> list[str]:
@@ -175,9 +175,7 @@ def _predicted_rows(
 ) -> Indices:
     predicted = np.isfinite([predictions.risks[model][position] for model in models]).all(axis=0)
     predicted &= predicted.mean() >= LEAST_COVERAGE
-    return np.flatnonzero(
-        predicted if patients is None else predicted & np.asarray(patients)[predictions.patient]
-    )
+    return np.flatnonzero(predicted & predictions.rows_of(patients))
 
 
 def _measure(predictions: Predictions, measure: Measure, model: str, position: int, rows: Indices) -> Score:

@@ -17,9 +17,7 @@ def decision_curves(
     """Net benefit at each threshold (rows), for each model and for acting on everyone (`ACT_ON_ALL`)."""
     held_out, position = comparison.held_out, comparison.position(horizon)
     time = held_out.times[position]
-    everyone = (
-        np.arange(len(held_out.patient)) if patients is None else np.flatnonzero(patients[held_out.patient])
-    )
+    everyone = np.flatnonzero(held_out.rows_of(patients))
     typical = np.nan_to_num(observed_risk(held_out.outcomes.subset(everyone), time).value)
     thresholds = np.linspace(0, np.clip(3 * typical, 0.1, 0.9), 46)[1:]
     policies = {ACT_ON_ALL: (everyone, np.ones(len(held_out.patient)))} | {

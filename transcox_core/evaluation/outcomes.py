@@ -59,6 +59,9 @@ class Outcomes:
     def total_by_time(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.time_rank, values, len(self.distinct_times))
 
+    def total_by_split(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.split, values)
+
     def had_event(self, horizon: float) -> np.ndarray:
         return self.event & (self.time <= horizon)
 

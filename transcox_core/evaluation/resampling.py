@@ -9,12 +9,11 @@ import numpy as np
 from transcox_core.data.cohort import Cohort
 from transcox_core.data.errors import InputError
 from transcox_core.evaluation.outcomes import Outcomes
-from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
 from transcox_core.models.exit_times import exit_times
 from transcox_core.models.folds import deal_folds
 from transcox_core.models.study import Study
-from transcox_core.numerics.arrays import Floats, Indices
+from transcox_core.numerics.arrays import Flags, Floats, Indices
 
 Progress = Callable[[float], None]
 Makers = Mapping[str, Callable[[], Fitter]]
@@ -32,7 +31,6 @@ class Split(NamedTuple):
 def cross_validation_splits(
     cohort: Cohort, folds: int, repeats: int, rng: np.random.Generator
 ) -> list[Split]:
-    check_count("folds", folds, 2)
     dealt = [deal_folds(cohort, folds, rng) for _ in range(repeats)]
     return [
         Split(np.flatnonzero(fold != number), np.flatnonzero(fold == number), repeat)
@@ -62,6 +60,16 @@ class Predictions:
     times: Floats
     risks: dict[str, np.ndarray]  # times × rows
     failures: dict[str, list[str]]  # a reason for each split on which the model failed
+
+    def rows_of(self, patients: Flags | None) -> Flags:
+        """Which rows belong to the patients in a mask over `cohort`; with no mask, all."""
+        mask = np.ones(len(self.cohort), bool) if patients is None else np.asarray(patients)
+        if mask.dtype != bool or mask.shape != (len(self.cohort),):
+            raise InputError(
+                f"patients must be True or False for each of the {len(self.cohort):,} tested patients. "
+                "Make it from the cohort's values, which omit the rows that were left out."
+            )
+        return mask[self.patient]
 
     def without(self, models: Collection[str]) -> "Predictions":
         kept = [model for model in self.risks if model not in models]

@@ -1,6 +1,7 @@
 """Running a comparison: by cross-validation, by the bootstrap, or on another cohort."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def validation_limit(study: Study, validation: Cohort | None = None) -> float:
 
 def compare_models(
     study: Study,
-    models: Sequence[str] | Mapping[str, Callable[[], Fitter]] | None = None,
+    models: Sequence[str] | Makers | None = None,
     horizon: float | None = None,
     method: str | None = None,
     validation: Cohort | None = None,
@@ -85,20 +86,27 @@ def compare_models(
             f"Cox on the target alone failed, so there is nothing to compare with. {skipped[REFERENCE]}"
         )
     once = once.without(skipped)
-    overlap = max((shared_patients(tested, rows) for rows in study.source_cohorts), default=0)
-    useful = "transcox" not in once.risks or _source_was_useful(makers["transcox"](), study)
+    comparison = Comparison(
+        once,
+        horizon,
+        method,
+        "a separate validation cohort",
+        seed,
+        skipped,
+        also_in_source=max((shared_patients(tested, rows) for rows in study.source_cohorts), default=0),
+        source_was_useful="transcox" not in once.risks or _source_was_useful(makers["transcox"](), study),
+    )
     if method == "external":
-        return Comparison(
-            once, horizon, method, "a separate validation cohort", seed, skipped, overlap, useful
-        )
+        return comparison
 
     splits, description = _resamples(tested, method, folds, repeats, rng)
     makers = {model: makers[model] for model in once.risks}
     held_out = predict_splits(
         study, tested, splits, makers, times, lambda fraction: progress(share + (1 - share) * fraction)
     )
-    corrections = (once, once.shuffled(rng)) if method == "bootstrap" else ()
-    return Comparison(held_out, horizon, method, description, seed, skipped, overlap, useful, *corrections)
+    if method == "bootstrap":
+        comparison = replace(comparison, apparent=once, uninformed=once.shuffled(rng))
+    return replace(comparison, held_out=held_out, description=description)
 
 
 def _resamples(
@@ -108,23 +116,32 @@ def _resamples(
     if method == "bootstrap":
         description = f"{repeats} bootstrap samples, corrected for optimism by the .632+ rule"
         return bootstrap_splits(cohort, repeats, rng), description
-    folds = min(folds, len(cohort) // 2)  # concordance needs a pair in each
+    check_count("folds", folds, 2)
+    folds = min(folds, max(cohort.events // 2, FEWEST_EVENTS))  # concordance needs a pair of events in each
     repeated = f", repeated {repeats} times" if repeats > 1 else ""
     return cross_validation_splits(cohort, folds, repeats, rng), f"{folds}-fold cross-validation{repeated}"
 
 
 def check_tested(study: Study, tested: Cohort) -> None:
     """Refuse patients on whom no score would mean anything."""
+    target = study.target
+    if not isinstance(tested, Cohort) or (tested.encoding, tested.time_unit) != (
+        target.encoding,
+        target.time_unit,
+    ):
+        raise InputError(
+            "Read the validation cohort with this study's read_cohort, so that it matches the target."
+        )
     if len(tested) < FEWEST_PATIENTS or tested.events < FEWEST_EVENTS:
         raise InputError(
             f"Too few events to tell. Validation needs at least {FEWEST_PATIENTS} patients and "
             f"{FEWEST_EVENTS} events, and there are {len(tested):,} and {tested.events:,}."
         )
-    if tested is study.target:
+    if tested is target:
         return
-    if tested.has_competing != study.target.has_competing:
+    if tested.has_competing != target.has_competing:
         raise InputError("Competing deaths are marked in only one of the target and the validation cohort.")
-    if shared := shared_patients(tested, study.target):
+    if shared := shared_patients(tested, target):
         raise InputError(
             f"{shared:,} patients of the validation cohort are also in the target, so the models have "
             "already seen them. Remove them from the file."

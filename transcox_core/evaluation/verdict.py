@@ -35,7 +35,7 @@ class Verdict:
 def judge(comparison: Comparison, horizon: float | None = None, patients: Flags | None = None) -> Verdict:
     held_out = comparison.held_out
     time = comparison.times[comparison.position(horizon)]
-    inside = np.ones(len(held_out.patient), bool) if patients is None else patients[held_out.patient]
+    inside = held_out.rows_of(patients)
     tested, events = (
         len(np.unique(held_out.patient[rows]))
         for rows in (inside, inside & held_out.outcomes.had_event(time))

@@ -16,6 +16,8 @@ from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.cox import CoxFit, fit_cox
 from transcox_core.numerics.hazards import Z_95, HazardModel
 
+NO_SOURCE = "This model needs a source, which must mark competing deaths if the target does."
+
 
 class ProportionalHazardsFitter(Fitter):
     """A model with one coefficient for each term. A term that it could not estimate has NaN."""
@@ -115,15 +117,14 @@ class OneSourceFitter(ProportionalHazardsFitter):
 
     @cached_property
     def competing_(self) -> Self | None:
-        target = self.study_.target
-        if target.competing is None or not target.competing.any():
+        if not self.study_.target.has_competing:
             return None
         own = replace(self.study_, sources=(self.study_.sources[self.source],))
         return type(self)().fit_study(competing_study(own))
 
     def _lender(self, study: Study) -> Lender:
         if self.source >= len(study.sources):
-            raise InputError("This model needs a source that records this outcome.")
+            raise InputError(NO_SOURCE)
         source = study.sources[self.source]
         return align(source, source.effects, study.target)
 
@@ -164,6 +165,8 @@ class RecalibratedCoxFitter(OneSourceFitter):
 
 
 def _stacked(study: Study) -> tuple[Floats, Flags, Floats]:
+    if not study.sources:
+        raise InputError(NO_SOURCE)
     if not study.source_cohorts:
         raise InputError("This model needs the source's rows, and there is only a summary.")
     cohorts: list[Cohort] = [study.target, *study.source_cohorts]
