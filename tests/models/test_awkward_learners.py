@@ -64,3 +64,14 @@ def test_times_in_whole_years_do_not_overstate_survival(name, target):
     survival = LEARNERS[name]().fit(target, "time", "event").predict_survival_function(target, [5])
     # Kaplan–Meier gives 0.492 from the days, and 0.525 from these years.
     assert survival.to_numpy().mean() == pytest.approx(0.492, abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["no_covariates", "tree"])
+def test_competing_deaths_in_whole_years_give_the_true_incidence(name):
+    rng = np.random.default_rng(0)
+    own, other = rng.exponential(1 / 0.3, (2, 20_000))
+    time = np.minimum(own, other)
+    x, years = np.zeros((len(time), 1)), np.ceil(time)
+    cohort = Cohort.from_arrays(years, own < other, x, Encoding.numeric(["a"]), competing=other < own)
+    risk = LEARNERS[name]().fit_study(Study(cohort)).risk(x[:1], np.array([3.0]))
+    assert risk.item() == pytest.approx(np.mean((own < other) & (time <= 3)), abs=0.004)

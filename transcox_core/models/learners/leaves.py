@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from transcox_core.data.cohort import Cohort
-from transcox_core.models.exit_times import exit_times
+from transcox_core.models.learners.no_covariates import time_at_risk
 from transcox_core.numerics.arrays import Flags, Floats, Indices
 from transcox_core.numerics.curves import nelson_aalen
 
@@ -17,7 +17,7 @@ class TreeData:
     """A cohort as a Poisson problem: events over the events expected from follow-up alone (as rpart does)."""
 
     def __init__(self, cohort: Cohort) -> None:
-        self.time, self.event = exit_times(cohort)[0], cohort.event
+        self.time, self.event = time_at_risk(cohort), cohort.event
         hazard = nelson_aalen(self.time, self.event)
         knots = np.append(hazard.times[:-1], self.time.max())
         totals = np.interp(self.time, np.append(0, knots), np.append(0, hazard.values))
