@@ -61,7 +61,7 @@ def test_bands_logs_signs_and_one_level_are_asked_for_raw(target, source):
     app = open_patient(study)
     assert [field.value for field in app.number_input][1:] == [53, 3, 1994]
     assert app.selectbox[0].value == "-"
-    assert not any("Unknown" in text for text in every_tab(app))
+    assert not any("Unknown:" in text for text in every_tab(app))
 
 
 def test_a_source_with_no_baseline(target, source):

@@ -155,6 +155,8 @@ def test_indicator_columns_that_exclude_each_other(target, source):
     patient = model.setting_.case_mix.typical | {"size_20_50": 1}
     assert model.prognosis(patient | {"size_over_50": None}).x[:, 2].tolist() == [0]
     assert "both" in model.prognosis(patient | {"size_over_50": 1}).cautions[0]
+    unsure = model.prognosis(patient | {"size_20_50": 0, "size_over_50": None})
+    assert unsure.changed({"size_20_50": 1}).x[:, 2].tolist() == [0]
     with pytest.raises(InputError, match="must be 0 or 1"):
         model.prognosis(patient | {"hormone": 2})
 
@@ -167,11 +169,24 @@ def test_indicator_columns_that_exclude_each_other(target, source):
         ({"Positive nodes": -1}, "'Positive nodes'"),
         ({"Grade": "7"}, "not one of its levels"),
         ({"Age": "old"}, "not a finite number"),
+        ({"Positive nodes": "Yes"}, "not a finite number"),
     ],
 )
 def test_impossible_values_are_refused(model, patient, change, message):
     with pytest.raises(InputError, match=message):
         model.prognosis(patient | change)
+
+
+def test_questions_without_one_answer_are_refused(model, patient, competing_model):
+    own = model.prognosis(patient)
+    with pytest.raises(InputError, match="same model"):
+        own.difference(competing_model.prognosis(OLD), 5)
+    with pytest.raises(InputError, match="cause must be"):
+        own.risk(365, "death")
+    with pytest.raises(InputError, match="one time"):
+        own.risk(1000, after=[365, 730])
+    with pytest.raises(InputError, match="fit the model first"):
+        TransCoxFitter().score_patients(patient, 365)
 
 
 def test_a_misspelt_covariate_is_not_taken_for_unknown(model, patient):
@@ -237,6 +252,7 @@ def test_comparators_average_over_the_same_unknowns(model, patient):
 def test_a_long_table_scores_as_its_parts_do(target, source, monkeypatch):
     model = TransCoxFitter().fit(target, "time", "event", source)
     patients = target.assign(age=target["age"].mask(target.index % 90 == 0), nodes=target["nodes"] * 2)
+    patients["nodes"] = ["2,5", *(f"{nodes},000" for nodes in patients["nodes"][1:])]
     whole = model.score_patients(patients, [365, 1825])
     monkeypatch.setattr("transcox_core.models.bedside.batch.ROWS_AT_ONCE", 100)
     pd.testing.assert_frame_equal(model.score_patients(patients, [365, 1825]), whole)

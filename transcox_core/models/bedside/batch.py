@@ -25,25 +25,27 @@ ROWS_AT_ONCE = 20_000
 def score_patients(model: TransCoxFitter, patients: Patients, times: ArrayLike) -> pd.DataFrame:
     """For each time `risk_T`, `lower_T` and `upper_T`; then `problem`, which says why a row has no risk,
     and `caution`, which says why one should be doubted."""
-    table, horizons = as_table(patients), pd.unique(checked_times(times, model.follow_up_, model.time_unit_))
+    case_mix, table = model.setting_.case_mix, as_table(patients)
+    horizons = pd.unique(checked_times(times, model.follow_up_, model.time_unit_))
     if len(horizons) > MOST_TIMES or len(horizons) * len(table) > MOST_RISKS:
         raise InputError(
             f"The limit is {MOST_TIMES} times and {MOST_RISKS:,} risks at once. Give fewer times."
         )
-    numbers = np.full((len(horizons), 3, len(table)), np.nan)
-    messages = np.empty((2, len(table)), dtype=object)
-    messages[:] = ""
-    for start in range(0, max(len(table), 1), ROWS_AT_ONCE):
+    # Read whole, as a column's other values settle what one such as "1,250" means.
+    x, problems, cautions = case_mix.check(table)
+    x[list(problems)] = case_mix.typical_row
+    numbers = np.empty((len(horizons), 3, len(table)))
+    for start in range(0, len(table), ROWS_AT_ONCE):
         block = slice(start, start + ROWS_AT_ONCE)
-        x, problems, cautions = model.setting_.case_mix.check(table.iloc[block])
-        x[list(problems)] = model.setting_.case_mix.typical_row
-        numbers[:, :, block] = np.stack(model.causes_.risk_estimate(x, horizons), axis=1)
-        numbers[:, :, block][:, :, list(problems)] = np.nan
-        for column, found in zip(messages[:, block], (problems, cautions), strict=True):
-            column[list(found)] = ["; ".join(row) for row in found.values()]
+        numbers[:, :, block] = np.stack(model.causes_.risk_estimate(x[block], horizons), axis=1)
+    numbers[:, :, list(problems)] = np.nan
     names = [f"{part}_{time:.10g}" for time in horizons for part in ("risk", "lower", "upper")]
     result = pd.DataFrame(numbers.reshape(len(names), len(table)).T, table.index, names, copy=False)
-    result["problem"], result["caution"] = messages
+    for name, messages in (("problem", problems), ("caution", cautions)):
+        column = np.empty(len(table), dtype=object)
+        column[:] = ""
+        column[list(messages)] = ["; ".join(row) for row in messages.values()]
+        result[name] = column
     return result
 
 

@@ -73,6 +73,10 @@ class CaseMix:
                 )
         return Checked(x, dict(checked.problems), dict(checked.cautions))
 
+    def allows(self, x: Floats) -> bool:
+        """Whether no row has two 0/1 columns together that exclude each other."""
+        return not any((x[:, list(pair)] == 1).all(axis=1).any() for pair in self.exclusive)
+
     def completions(self, patient: Floats) -> tuple[Floats, Floats]:
         """Rows that fill in a patient's NaN terms, and the chance of each given the terms that are known."""
         known, scores = ~np.isnan(patient), np.zeros((1, len(patient)))
@@ -152,7 +156,11 @@ def _check_input(each: Input, column: pd.Series, terms: Floats, checked: Checked
             checked.cautions[row].append(f"no local patient had '{covariate.label}' {level}")
     if each.limits is None:
         return
-    numbers = terms[:, 0] if each.is_flag else Cells.of(column).numbers
+    cells = Cells.of(column)
+    numbers = terms[:, 0] if each.is_flag else cells.numbers
+    if not covariate.levels:  # Yes and No encode as 1 and 0, which is right only for a 0/1 column.
+        for row in np.flatnonzero(np.isnan(numbers) & readable).tolist():
+            checked.problems[row].append(covariate.explain(cells, row))
     (low, high), (least, most) = each.limits, each.possible
     if each.is_flag:
         impossible, rule = (numbers != 0) & (numbers != 1), "be 0 or 1"

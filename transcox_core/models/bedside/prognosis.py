@@ -26,6 +26,8 @@ Cause = Literal["event", "competing", "either"]
 Quantity = Callable[[Sequence[HazardModel], bool], list[Floats]]
 
 CURVE_POINTS = 101
+# `Incidence` gives its first model's event, so the competing cause takes the models in reverse.
+ORDERS = {"event": [1], "competing": [-1], "either": [1, -1]}
 
 
 class Prognosis:
@@ -36,7 +38,7 @@ class Prognosis:
     """
 
     def __init__(self, model: TransCoxFitter, patient: Patients) -> None:
-        table, encoding, case_mix = as_table(patient), model.encoding_, model.setting_.case_mix
+        case_mix, table, encoding = model.setting_.case_mix, as_table(patient), model.encoding_
         if len(table) != 1:
             raise InputError("A prognosis is for one patient. For many, use score_patients.")
         columns = {name: find_column(table.columns, name) for name in encoding.names}
@@ -52,17 +54,18 @@ class Prognosis:
         self._given = x[0]
 
     def changed(self, changes: Mapping[str, Any]) -> Prognosis:
-        """The same patient with other values. What is unknown stays as likely as it was."""
+        """The same patient with other values. What is unknown stays as likely as it was, if it still can."""
         if strangers := [name for name in changes if name not in self.values]:
             raise InputError(f"{quoted(strangers)} is not a covariate of this model.")
         other = Prognosis(self.model, self.values | dict(changes))
-        if other.unknown == self.unknown:
-            other.x, other.weights = np.where(np.isnan(other._given), self.x, other._given), self.weights
+        x = np.where(np.isnan(other._given), self.x, other._given)
+        if other.unknown == self.unknown and self.model.setting_.case_mix.allows(x):
+            other.x, other.weights = x, self.weights
         return other
 
     def risk(self, times: ArrayLike, cause: Cause = "event", after: float = 0.0) -> Estimate:
         """The chance of that cause by each time, for a patient who is still free of both at `after`."""
-        horizons, start = self._checked(times), float(self._checked(after)[0])
+        horizons, start = self._checked(times), self._one_time(after)[0]
         if horizons.min() < start:
             raise InputError("The horizon must lie after the time that the patient has already come through.")
         if len(self.x) == 1 and cause == "event" and not start:
@@ -71,6 +74,8 @@ class Prognosis:
 
     def difference(self, other: Prognosis, times: ArrayLike) -> Estimate:
         """This patient's risk less the other's. The two share the model's errors, so most of them cancel."""
+        if other.model is not self.model:
+            raise InputError("A difference is between two patients of the same model.")
         own, theirs = (patient._risk(self._checked(times), "event") for patient in (self, other))
 
         def gap(models: Sequence[HazardModel], slopes: bool) -> list[Floats]:
@@ -80,7 +85,7 @@ class Prognosis:
 
     def restricted_mean(self, horizon: float) -> Estimate:
         """The expected time free of the event, and of any competing death, up to the horizon."""
-        middles = (np.arange(CURVE_POINTS) + 0.5) / CURVE_POINTS * self._checked(horizon)
+        middles = (np.arange(CURVE_POINTS) + 0.5) / CURVE_POINTS * self._one_time(horizon)
         risk = self._risk(middles, "either")
         lost = self._estimate(lambda *how: [part.mean(axis=0)[None] for part in risk(*how)], risk_bounds)
         return Estimate(*(part * horizon for part in lost.at(0).complement))
@@ -98,14 +103,21 @@ class Prognosis:
 
     def risk_range(self, horizon: float) -> Floats:
         """The middle 90% of the risks that the unknown covariates could give."""
-        risks = self.model.risk(self.x, self._checked(horizon))[0]
+        risks = self.model.risk(self.x, self._one_time(horizon))[0]
         return np.quantile(risks, [0.05, 0.95], weights=self.weights, method="inverted_cdf")
 
     def _checked(self, times: ArrayLike) -> Floats:
         return checked_times(times, self.model.follow_up_, self.model.time_unit_)
 
+    def _one_time(self, time: float) -> Floats:
+        if len(checked := self._checked(time)) > 1:
+            raise InputError("Give one time here, not several.")
+        return checked
+
     def _risk(self, times: Floats, cause: Cause, start: float = 0.0) -> Quantity:
-        orders = {"event": [1], "competing": [-1], "either": [1, -1]}[cause]
+        if cause not in ORDERS:
+            raise InputError(f"cause must be one of {quoted(ORDERS)}.")
+        orders = ORDERS[cause]
         if not self.model.causes_.compete:
             if cause == "competing":
                 raise InputError("This model has no competing deaths: the data marks none.")
