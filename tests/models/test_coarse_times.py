@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from transcox_core import CoxFitter, DataWarning, TransCoxFitter, summarize
+from transcox_core import CoxFitter, DataWarning, TransCoxFitter, compare_models, prepare_study, summarize
 
 YEARS = np.arange(1, 5)
 
@@ -34,6 +34,13 @@ def test_patients_censored_at_a_visit_count_for_the_whole_interval():
     last_visit, found = random.integers(1, 6, len(rows)), np.ceil(rows["time"])
     rows = rows.assign(event=found <= last_visit, time=np.minimum(found, last_visit))
     assert mean_survival(rows, time_rounding="visits") == pytest.approx(np.exp(-0.2 * YEARS), abs=0.01)
+
+
+def test_scores_in_whole_years_do_not_depend_on_the_order_of_rows(target):
+    years = target.assign(time=np.ceil(target["time"] / 365.25))
+    studies = (prepare_study(rows, "time", "event", warn=False) for rows in (years, years[::-1]))
+    forward, backward = (compare_models(study, [], repeats=1).score("brier", "target") for study in studies)
+    assert forward == pytest.approx(backward, abs=1e-9)
 
 
 def test_exact_times_among_whole_years_stay_out_of_saved_files(target, source, tmp_path):

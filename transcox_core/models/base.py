@@ -86,7 +86,10 @@ class Fitter(ABC):
             return None
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        return twin.fit_study(competing_study(self.study_))
+        try:
+            return twin.fit_study(competing_study(self.study_))
+        except InputError as error:
+            raise InputError(f"For the competing deaths: {error}") from None
 
     def predict_survival_function(self, patients: Patients, times: ArrayLike | None = None) -> pd.DataFrame:
         """Survival, with a row for each time and a column for each patient."""

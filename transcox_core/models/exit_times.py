@@ -1,5 +1,7 @@
 """Follow-up times fit for counting who is at risk, when they were recorded only to the year or visit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from transcox_core.data.cohort import Cohort
@@ -21,7 +23,12 @@ def exit_times(cohort: Cohort) -> tuple[Floats, Floats | None]:
         return cohort.time, None
     cell = np.searchsorted(edges, timeline.time)
     share = np.ones(len(cohort))
-    lost = np.flatnonzero(~ended & (cell < len(edges) - 1))
-    share[lost[np.argsort(timeline.time[lost], kind="stable")][::2]] = 0.5
+    lost, order = ~ended & (cell < len(edges) - 1), cohort.sorted_rows
+    share[order[lost[order]][::2]] = 0.5
     # The other half stay to the interval's end, where they count as having seen it out.
     return edges[cell] - (1 - share) * np.diff(edges)[cell - 1], edges[1:]
+
+
+def time_at_risk(cohort: Cohort) -> Floats:
+    """For the curve of the event alone: in coarse times, competing deaths leave as the censored do."""
+    return exit_times(replace(cohort, competing=None))[0]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from transcox_core.data.cohort import Cohort
-from transcox_core.models.learners.no_covariates import time_at_risk
+from transcox_core.models.exit_times import time_at_risk
 from transcox_core.numerics.arrays import Flags, Floats, Indices
 from transcox_core.numerics.curves import nelson_aalen
 
