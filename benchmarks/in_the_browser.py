@@ -11,6 +11,7 @@ from benchmarks.stopwatch import Timing, cohort_table
 from tests.browser.driver import Visitor, find_browser, serve
 
 REPEATS = 7
+IS_SHOWN = "([text, selector]) => document.body.innerText.includes(text) && document.querySelector(selector)"
 # Resolves, in milliseconds from the next key press, once a chart has new data and that frame is drawn.
 WATCH_CHART = """selector => {
     const state = () => JSON.stringify(document.querySelector(selector + ' .js-plotly-plot')?.data);
@@ -37,9 +38,8 @@ def timings(folder: Path, large_file: Path) -> Iterator[Timing]:
             app.page.get_by_role("button", name="Try the example").wait_for()
             yield Timing("Launch to first page", time.perf_counter() - launched, "≤ 4 s")
             click = app.wait().page.get_by_role("button", name="Try the example").click
-            yield Timing(
-                "Example click to fitted model", _until(app, click, "borrowed from Rotterdam"), "≤ 1.5 s"
-            )
+            seconds = _until(app, click, "borrowed from Rotterdam", ".js-plotly-plot .main-svg")
+            yield Timing("Example click to fitted model, with its first chart", seconds, "≤ 1.5 s")
             yield from _redraws(app, "Age (years)", "")
             yield Timing(
                 "Validation page to its verdict",
@@ -57,10 +57,10 @@ def timings(folder: Path, large_file: Path) -> Iterator[Timing]:
             yield from _redraws(app.go("Model"), "X1", ", million-row source")
 
 
-def _until(app: Visitor, action: Callable[[], object], text: str) -> float:
+def _until(app: Visitor, action: Callable[[], object], text: str, selector: str = "body") -> float:
     start = time.perf_counter()
     action()
-    app.page.wait_for_function("text => document.body.innerText.includes(text)", arg=text, polling=20)
+    app.page.wait_for_function(IS_SHOWN, arg=[text, selector], polling=20)
     seconds = time.perf_counter() - start
     app.wait()
     return seconds
