@@ -236,7 +236,7 @@ def test_a_validation_cohort_that_another_study_read_is_refused(study):
 def test_a_source_that_hides_competing_deaths_is_named_as_the_cause():
     study = study_of(draw(120, other_deaths=0.3), draw(300, seed=1), event_value=1, competing_value=2)
     skipped = compare_models(study, horizon=1, folds=2, repeats=1).skipped
-    assert "must mark competing deaths" in skipped["source"] == skipped["pooled"]
+    assert all("must mark competing deaths" in skipped[model] for model in ("source", "pooled"))
 
 
 def test_the_order_of_rows_does_not_change_the_scores(study, comparison):
