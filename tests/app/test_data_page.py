@@ -145,3 +145,10 @@ def test_an_example_can_be_changed_and_gives_way_to_an_upload(page, target):
     ]
     study = page.upload("Target", target).study
     assert (study.sources, study.target.name, len(study.target.encoding.names)) == ((), "Target", 6)
+
+
+def test_a_column_that_could_not_be_guessed_is_guessed_from_the_corrected_copy(page, target, source):
+    page.load(target.assign(time="see notes"), source)
+    assert page.find("selectbox", "Follow-up time").value is None
+    page.upload("Target", target)
+    assert "Event is 1: 299 of 686" in page.messages and "Ready." in page.messages

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -22,7 +20,7 @@ def asking(app, data_folder):
 
 
 def saved_summary(app):
-    return read_summary(app.download(re.compile(r"Download$")))
+    return read_summary(app.download("Keep this source"))
 
 
 def test_a_typed_journal_table_becomes_the_source(asking):

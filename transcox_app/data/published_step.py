@@ -5,6 +5,7 @@ import streamlit as st
 from transcox_app.data.published import published_summary
 from transcox_app.data.uploads import offer_file
 from transcox_app.data.workspace import workspace
+from transcox_app.navigation import page
 from transcox_app.widgets import input_errors
 
 
@@ -22,4 +23,7 @@ def show_published() -> None:
         space.change()
         st.rerun()
     if summary:
-        offer_file(space.published)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if space.study:
+                st.page_link(page("Model"), label="See the model", icon=":material/arrow_forward:")
+            offer_file(space.published, "Keep this source as a summary file")

@@ -66,6 +66,8 @@ class Slot:
         keeps = self.restored or (file == self.choices.file and not self.name)
         choices = deepcopy(self.choices) if keeps else TableChoices()
         choices.file = file
+        # What could not be guessed from the last copy is guessed from this one.
+        choices.reading = {name: value for name, value in choices.reading.items() if value is not None}
         slot = Slot(choices, data=data, sheets=sheet_names(data, file))
         if choices.file_options.get("sheet") not in slot.sheets:
             choices.file_options.pop("sheet", None)

@@ -92,11 +92,11 @@ def file_controls(slot: Slot, remove: Callable[[], None]) -> None:
         )
 
 
-def offer_file(slot: Slot) -> None:
+def offer_file(slot: Slot, label: str = "Download") -> None:
     """A download of a table or a model that was not uploaded, so that the analysis can be repeated."""
     content = slot.content
     st.download_button(
-        "Download",
+        label,
         lambda: write_summary(content) if isinstance(content, SourceSummary) else spreadsheet_csv(content),
         file_name=slot.choices.file,
         key=f"data-download-{slot.key}",

@@ -13,7 +13,7 @@ from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.interval_figures import forest_figure
 from transcox_core.reporting.model_figures import evidence_figure
-from transcox_core.reporting.model_text import borrowing_sentences, source_words
+from transcox_core.reporting.model_text import borrowing_sentences, cohort_words
 from transcox_core.reporting.text import format_percent
 
 
@@ -22,7 +22,7 @@ def show_findings(study: Study, model: TransCoxFitter) -> None:
     first, *rest = map(plain, borrowing_sentences(model))
     (st.success if model.source_was_useful_ else st.warning)(" ".join([f"**{first}**", *rest]))
     weights = [
-        f"{source_words(name)}: {format_percent(weight)}" for name, weight in model.source_weights_.items()
+        f"{cohort_words(name)}: {format_percent(weight)}" for name, weight in model.source_weights_.items()
     ]
     counts = f"{target.name}: {len(target):,} patients, {target.events:,} events."
     st.caption(

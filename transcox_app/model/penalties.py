@@ -42,13 +42,19 @@ def show_penalties(study: Study, model: TransCoxFitter) -> None:
 
 
 def _sliders(best: SingleFit) -> Penalties:
-    values = {}
+    values, has_baseline = {}, best.problem.lender.effects.baseline is not None
     for column, (name, (label, meaning)) in zip(st.columns(3, gap="medium"), SLIDERS.items(), strict=True):
         key = scoped(f"penalty-{name}")
         st.session_state.setdefault(key, getattr(best.penalties, name))
         ladder = best.problem.ladders[name]
         values[name] = column.select_slider(
-            label, ladder, format_func=penalty_value, key=key, help=meaning, persist_state="session"
+            label,
+            ladder,
+            format_func=penalty_value,
+            key=key,
+            help=meaning,
+            disabled=name != "eta" and not has_baseline,
+            persist_state="session",
         )
         column.html(
             "<div class='slider-ends'><span>← target alone</span><span>source unchanged →</span></div>"
@@ -102,7 +108,7 @@ def _show_fit(study: Study, model: TransCoxFitter, fit: SingleFit, style: str) -
         st.markdown("**Survival**, averaged over your patients")
         show_chart(figures.cohort_curves_figure(target, curves, axis), "model-curves")
     if fit.problem.lender.effects.baseline is None:
-        st.info("The source has no baseline, so the second and third sliders have nothing to hold.")
+        st.info("The source has no baseline, so there is nothing for the two baseline sliders to hold.")
         return
     left, right = side_by_side("baseline")
     with left:

@@ -13,6 +13,7 @@ from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.reporting.bedside.statements import Comparators
 from transcox_core.reporting.bedside.wording import Wording
+from transcox_core.reporting.model_text import cohort_words
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,10 @@ def require_bedside() -> Bedside:
         setting = opened.model.setting_
         notice, beside = st.container(border=True).columns([4, 1], vertical_alignment="center")
         notice.markdown(
-            f"**Saved model {plain(opened.file_name)}**, from {setting.patients:,} patients of "
-            f"{plain(setting.name)}. It holds no patients' rows, so the curves of the target alone and the "
-            f"source alone, validation and the report are left out. {plain(opened.model.shareable_.note)}"
+            f"**A saved model** ({plain(opened.file_name)}), from {setting.patients:,} patients of "
+            f"{plain(cohort_words(setting.name))}. It holds no patients' rows, so the curves of the "
+            "target alone and the source alone, validation and the report are left out. "
+            + plain(opened.model.shareable_.note)
         )
         beside.button(
             "Back to my data" if current_study() else "Close", on_click=close_model, width="stretch"

@@ -34,7 +34,9 @@ def show_many(bedside: Bedside, horizon: float) -> None:
         return
     offered = {words.when(time): float(time) for time in words.round_horizons}
     key = bedside.key("more horizons")
-    more = st.multiselect("Further horizons", list(offered), key=key, persist_state="session")
+    more = st.multiselect(
+        "Further horizons", list(offered), key=key, placeholder="None", width=340, persist_state="session"
+    )
     times = sorted(({name: offered[name] for name in more} | {words.when(horizon): horizon}).values())
     identity, table = _read(bedside, *upload)
 

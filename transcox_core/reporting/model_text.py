@@ -12,6 +12,7 @@ from transcox_core.reporting.text import format_number, format_percent
 PROBABLY_DIFFERS = 0.5
 # Below this total weight, it is unclear whether any source suits the target.
 DOUBTFUL = 0.6
+_UNNAMED = {"Target": "the local cohort", "Source": "the source", "Published model": "the published model"}
 
 
 def borrowing_sentences(model: TransCoxFitter) -> list[str]:
@@ -28,9 +29,9 @@ def penalty_words(penalties: Penalties) -> str:
     return f"effects λη = {eta}, baseline jumps λξ = {xi}, baseline drift λθ = {drift}"
 
 
-def source_words(name: object) -> str:
-    """A source's name inside a sentence."""
-    return "the source" if name == "Source" else str(name)
+def cohort_words(name: object) -> str:
+    """A cohort's or a source's name inside a sentence."""
+    return _UNNAMED.get(str(name), str(name))
 
 
 def _effects(model: TransCoxFitter) -> list[str]:
@@ -101,7 +102,7 @@ def _uncompared(model: TransCoxFitter) -> list[str]:
 
 
 def _sources(names: Iterable[str]) -> str:
-    return _some(list(map(source_words, names)))
+    return _some(list(map(cohort_words, names)))
 
 
 def _terms(model: TransCoxFitter, chosen: np.ndarray) -> str:

@@ -10,8 +10,8 @@ from transcox_core.models.bedside.explanation import Explanation
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.numerics.arrays import Floats
 from transcox_core.reporting.bedside.statements import Comparators, compared_risks
-from transcox_core.reporting.bedside.wording import Wording, signed_points, value_words
-from transcox_core.reporting.text import chart_text, format_percent
+from transcox_core.reporting.bedside.wording import Wording, risk_percent, signed_points, value_words
+from transcox_core.reporting.text import chart_text
 from transcox_core.reporting.theme import (
     GREY,
     STYLES,
@@ -41,7 +41,7 @@ def outlook_figure(
         known = ~np.isnan(risks)
         traces.append(model_line(key, shown[known], _drawn(risks[known], words)))
     value, colour = float(_drawn(risk, words)[times == horizon][0]), STYLES["transcox"].colour
-    label = {"text": f"<b>{chart_text(format_percent(value))}</b>", "font": {"color": "white", "size": 14}}
+    label = {"text": f"<b>{chart_text(risk_percent(value))}</b>", "font": {"color": "white", "size": 14}}
     arrow = {"arrowcolor": colour, "arrowhead": 6, "ax": 0, "ay": 38 if value > 0.8 else -38}
     note = label | arrow | {"x": horizon / words.axis.scale, "y": value, "bgcolor": colour, "borderpad": 3}
     return _curves(traces, words, horizon, annotations=[note]), absent
@@ -138,7 +138,7 @@ def standing_figure(explanation: Explanation, words: Wording, horizon: float) ->
     note = {"x": own, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
     return figure.update_layout(
         shapes=[line],
-        annotations=[note | {"text": chart_text(f"This patient: {format_percent(own)}")}],
+        annotations=[note | {"text": chart_text(f"This patient: {risk_percent(own)}")}],
         xaxis={"range": [0, top], "tickformat": ".0%"},
         bargap=0.05,
     )

@@ -150,7 +150,7 @@ def _placed(scale: Scale) -> list[tuple[float, str, str]]:
     for at in dict.fromkeys([*order[:1], *order[-1:], *order]):  # The two ends come first.
         point, half = float(scale.points[at]), LETTER_WIDTH * len(scale.marks[at]) / 2 + 0.4
         # A long label near the left end starts at its mark, clear of the line's name.
-        align, middle = ("right", point + half) if half - point > MARGIN else ("center", point)
+        align, middle = ("right", point + half) if half - point > 2 * MARGIN else ("center", point)
         if (
             len(placed) > 1
             and scale.is_number

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from transcox_core.data.errors import InputError
+from transcox_core.evaluation.verdict import FEWEST_EVENTS
 from transcox_core.models.base import Fitter
 from transcox_core.models.bedside.causes import Estimate
 from transcox_core.models.bedside.explanation import Explanation
 from transcox_core.models.bedside.prognosis import Prognosis
 from transcox_core.models.cox import SourceCoxFitter
 from transcox_core.numerics.arrays import Floats
-from transcox_core.reporting.bedside.wording import Wording, percent_interval, value_words
+from transcox_core.reporting.bedside.wording import Wording, percent_interval, risk_percent, value_words
 from transcox_core.reporting.model_text import penalty_words
-from transcox_core.reporting.text import format_percent
 from transcox_core.reporting.theme import STYLES
 from transcox_core.reporting.validation_text import listed
 
@@ -74,7 +74,7 @@ def patient_cautions(patient: Prognosis, horizon: float, besides: Prognosis | No
     if patient.unknown and not (besides and patient.unknown == besides.unknown):
         labels = [patient.model.encoding_[name].label for name in patient.unknown]
         names = listed(labels if len(labels) <= 6 else [*labels[:5], f"{len(labels) - 5} more"])
-        low, high = map(format_percent, patient.risk_range(horizon))
+        low, high = map(risk_percent, patient.risk_range(horizon))
         spread = f" Knowing more would probably put it between {low} and {high}." if low != high else ""
         averaged = "The risk is averaged over the likely values, given the other inputs."
         found.append(f"Unknown: {names}. {averaged}{spread}")
@@ -87,6 +87,10 @@ def model_cautions(words: Wording, horizon: float) -> list[str]:
         found.append(
             f"Few patients at risk: about {setting.at_risk(horizon)} of the {setting.patients:,} local "
             f"patients were followed to {words.when(horizon)}."
+        )
+    if setting.events < FEWEST_EVENTS:
+        found.append(
+            f"Few events: only {setting.events} of the local patients had one, too few to test this risk."
         )
     if model.penalties_ is not None:
         how = "the method as published" if model.as_published else "adopted penalties"
@@ -131,7 +135,7 @@ def horizon_table(
     if words.competes:
         columns["Death from another cause"] = _intervals(patient.risk(times, "competing"))
     for key, risks in compared_risks(patient, comparators, times)[0].items():
-        columns[STYLES[key].label] = [format_percent(risk) for risk in risks]
+        columns[STYLES[key].label] = [risk_percent(risk) for risk in risks]
     setting = words.setting
     columns["Patients followed"] = [
         f"{setting.at_risk(t):,}" + " (few)" * setting.few_at_risk(t) for t in times
@@ -172,7 +176,7 @@ def standing_sentence(explanation: Explanation, words: Wording, horizon: float) 
     rank = {0: "lower than nearly all", 100: "higher than nearly all"}.get(
         below, f"higher than about {below} of 100"
     )
-    own, typical = map(format_percent, (explanation.risk, explanation.typical_risk))
+    own, typical = map(risk_percent, (explanation.risk, explanation.typical_risk))
     return (
         f"This patient's risk by {words.when(horizon)} is {own}, {rank} local patients. "
         f"A typical local patient's is {typical}."
@@ -190,5 +194,5 @@ def batch_sentence(problems: pd.Series, words: Wording) -> str:
     allowing = ", allowing for deaths from other causes" if words.competes else ""
     return (
         f"Scored {scored:,} of {len(problems):,} rows.{rest} "
-        f"Each risk is the chance, from 0 to 1, of {words.name}{allowing}{words.proviso}."
+        f"Each risk is the chance of {words.name}{allowing}{words.proviso}; the file gives it from 0 to 1."
     )

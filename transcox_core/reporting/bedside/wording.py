@@ -88,9 +88,14 @@ def value_words(each: Input, value: Any, with_unit: bool = True) -> str:
     return f"{text} {each.covariate.unit}".strip() if with_unit else text
 
 
+def risk_percent(risk: float) -> str:
+    """A prediction is never certain, even where the arithmetic rounds it to 0 or 1."""
+    return format_percent(float(np.clip(risk, 1e-9, 1 - 1e-9)))
+
+
 def percent_interval(estimate: Estimate) -> str:
     """38% (30% to 46%)"""
-    value, lower, upper = (format_percent(float(part)) for part in estimate)
+    value, lower, upper = (risk_percent(float(part)) for part in estimate)
     return f"{value} ({lower} to {upper})"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from transcox_core.reporting.bedside.wording import NOT_A_DEVICE
+from transcox_core.reporting.model_text import cohort_words
 
 
 def render(template: str, **values: Any) -> str:
@@ -29,4 +30,6 @@ def installed(package: str) -> str:
 @cache
 def _environment() -> Environment:
     loader = PackageLoader(__package__)
-    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.filters["cohort_words"] = cohort_words
+    return environment
