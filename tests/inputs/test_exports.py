@@ -153,6 +153,13 @@ def test_true_and_false_are_one_term_with_or_without_a_gap(target):
     np.testing.assert_array_equal(cohort.x[:, 0], target["hormone"][1:])
 
 
+def test_a_stray_word_spoils_only_its_own_row(target):
+    encoding = study_of(target, covariates=["age", "hormone"]).target.encoding
+    x, problems = encoding.encode({"age": [50, 60, 70, "No"], "hormone": ["Yes", "No", "maybe", 1]})
+    assert x[:2].tolist() == [[50, 1], [60, 0]]
+    assert sorted(problems) == [2, 3]
+
+
 def test_a_sas_transport_file_cut_short_is_refused(target, tmp_path):
     pyreadstat.write_xport(target, tmp_path / "cohort.xpt")
     with pytest.raises(InputError, match="cut short"):

@@ -107,8 +107,10 @@ class Covariate:
 
     def _number(self, cells: Cells) -> np.ndarray:
         numbers = cells.numbers
-        if cells.is_text and all(key in YES_NO or key in ("0", "1") for key in cells.levels.keys):
-            numbers = cells.levels.spread((float(YES_NO.get(key, key)) for key in cells.levels.keys), np.nan)
+        # Yes and no are 1 and 0, but not among other numbers.
+        if cells.is_text and np.isin(np.nan_to_num(cells.level_numbers), (0, 1)).all():
+            answers = cells.levels.spread((YES_NO.get(key, np.nan) for key in cells.levels.keys), np.nan)
+            numbers = np.where(np.isnan(answers), numbers, answers)
         numbers = np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
         if self.log:
             return np.log(np.where(numbers + self.log_shift > 0, numbers + self.log_shift, np.nan))

@@ -1,6 +1,5 @@
 """Opening a source's file, which holds either rows or a summary."""
 
-import json
 import re
 from typing import Any
 
@@ -12,6 +11,6 @@ from transcox_core.models.summary_file import read_summary
 def read_source(file: File, name: str | None = None, **file_options: Any) -> Source:
     """A summary if the file is JSON; otherwise a table, read with `read_table`'s keywords."""
     data, owner = file_content(file, name)
-    if re.match(r'\ufeff?\s*\{\s*"', data[:1000].decode(json.detect_encoding(data), "replace")):
+    if owner.lower().endswith(".json'") or re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data):
         return read_summary(data)
     return read_table(data, name=owner.strip("'"), **file_options)

@@ -153,8 +153,11 @@ def _numbers(table: pd.DataFrame, position: int, may_have_interval: bool = False
         found = numbers_in(text)
         # '1,095' could be three years in days, or a little over one.
         if len(found) != 1 or not 0 <= found[0] < 1e30 or re.search(r"[1-9],\d{3}(?!\d)", text):
-            where = row_name(table, int(row))
-            raise InputError(f"In {where} of the baseline, {quoted([text])} is not a plain number from 0 up.")
+            held = quoted([text]) if text else "missing"
+            raise InputError(
+                f"In {row_name(table, int(row))} of the baseline, {quoted([column.name])} is {held}, "
+                "where a plain number from 0 up is needed."
+            )
         numbers[row] = found[0] / (100 if "%" in text else 1)
     return numbers
 
