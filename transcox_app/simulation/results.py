@@ -19,6 +19,8 @@ from transcox_core.simulation.examples import draw_as_example
 from transcox_core.simulation.replicates import Replicates, run_replicates, score_draw, score_model
 from transcox_core.simulation.scenarios import Scenario
 
+# Lesson 3 describes what about three draws in four show, and the first two are exceptions.
+FIRST_DRAW = 2
 PENALTIES = [0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 50.0, np.inf]
 # Each measure's heading, the factor that it is shown at, and its format.
 MEASURES = {
@@ -57,7 +59,8 @@ VIEWS = {
 def show_one_draw(scenario: Scenario, methods: Sequence[str], with_penalty: bool) -> None:
     st.subheader("One draw of synthetic patients", anchor=False)
     with st.container(horizontal=True):
-        st.session_state["draw"] = st.session_state.get("draw", 0) + st.button("Draw again", type="primary")
+        again = st.button("Draw again", type="primary")
+        st.session_state["draw"] = st.session_state.get("draw", FIRST_DRAW) + again
         send = st.button(
             "Open this draw in the other pages", help="It takes the place of any cohort that is loaded."
         )
@@ -89,12 +92,13 @@ def show_one_draw(scenario: Scenario, methods: Sequence[str], with_penalty: bool
 
 def show_many_draws(scenario: Scenario, methods: Sequence[str]) -> None:
     st.subheader("Many draws", anchor=False)
+    st.caption("One draw can be luck. Many show how each model does on average.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         draws = st.selectbox(
             "Draws", [50, 100, 200, 500, 1000], 1, width=120, key="draws", persist_state="session"
         )
         settings = (scenario, draws, tuple(methods))
-        if not st.button("Run") and not has_job("simulation", settings):
+        if not st.button("Run", type="primary") and not has_job("simulation", settings):
             return
     result = run_job(
         "simulation",

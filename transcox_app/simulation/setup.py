@@ -89,7 +89,9 @@ def _own_scenario() -> Scenario:
             1.0,
         )
         shape = slider(
-            "The source's Weibull shape (the target's is 2)", [step / 4 for step in range(2, 13)], 2.0
+            "How steeply the source's hazard rises (Weibull shape; the target's is 2)",
+            [step / 4 for step in range(2, 13)],
+            2.0,
         )
         early = slider("Extra early hazard in the target only", [0.0, 0.05, 0.1, 0.2, 0.4], 0.0)
     coefficients = tuple(x2 if term == 1 else factor * value for term, value in enumerate(PAPER_COEFFICIENTS))
