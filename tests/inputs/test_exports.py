@@ -8,7 +8,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from transcox_core import InputError, Question, prepare_study, read_table
+from transcox_core import InputError, Question, TransCoxFitter, prepare_study, read_table
 
 
 def study_of(table, *outcome, **options):
@@ -164,3 +164,11 @@ def test_a_sas_transport_file_cut_short_is_refused(target, tmp_path):
     pyreadstat.write_xport(target, tmp_path / "cohort.xpt")
     with pytest.raises(InputError, match="cut short"):
         read_table((tmp_path / "cohort.xpt").read_bytes()[:20_001])
+
+
+def test_yes_and_no_stand_for_numbers_only_in_a_column_of_ones_and_zeros(target, source):
+    model, patient = TransCoxFitter().fit(target, "time", "event", source), target.iloc[0].to_dict()
+    in_words, in_numbers = (model.predict_risk(patient | {"hormone": yes}, 365) for yes in ("Yes", 1))
+    assert in_words.equals(in_numbers)
+    with pytest.raises(InputError, match="'age' is 'No'"):
+        model.predict_risk(patient | {"age": "No"}, 365)

@@ -69,6 +69,7 @@ def describe(
         bands,
         tuple((inherited | merged).items()),
         tuple(dict.fromkeys(map(as_text, codes))),
+        not (categorical or log) and all(map(_is_zero_one, columns)),
     )
     for own in lent:
         if _form(own) != _form(covariate) or (own.bands and own.bands != bands):
@@ -111,6 +112,11 @@ def _require_bands(name: str, held: Sequence[tuple[Records, Hashable]], lent: Co
 
 def is_yes_no(cells: Cells) -> bool:
     return cells.is_text and all(key in YES_NO for key in cells.levels.keys)
+
+
+def _is_zero_one(cells: Cells) -> bool:
+    numbers = cells.numbers
+    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
 
 
 def _form(covariate: Covariate) -> str:

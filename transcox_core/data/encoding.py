@@ -27,7 +27,8 @@ class Covariate:
 
     With no `levels` the model sees a number, or log(`log_shift` + number) if `log` is set. Otherwise it
     sees a level, and the first is the reference. `bands` cuts a raw number into levels; each band includes
-    its upper end. `merged` pairs a raw value with the level that it counts as.
+    its upper end. `merged` pairs a raw value with the level that it counts as. `zero_one` marks a number
+    that was only ever 0 or 1, which may also be written No or Yes.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Covariate:
     bands: tuple[float, ...] = ()
     merged: tuple[tuple[str, str], ...] = ()
     missing_codes: tuple[str, ...] = ()
+    zero_one: bool = False
 
     def __post_init__(self) -> None:
         if not self.label:
@@ -107,8 +109,7 @@ class Covariate:
 
     def _number(self, cells: Cells) -> np.ndarray:
         numbers = cells.numbers
-        # Yes and no are 1 and 0, but not among other numbers.
-        if cells.is_text and np.isin(np.nan_to_num(cells.level_numbers), (0, 1)).all():
+        if self.zero_one and cells.is_text:
             answers = cells.levels.spread((YES_NO.get(key, np.nan) for key in cells.levels.keys), np.nan)
             numbers = np.where(np.isnan(answers), numbers, answers)
         numbers = np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
@@ -146,6 +147,7 @@ class Covariate:
                 bands=tuple(float(cut) for cut in _checked(saved.get("bands", []), list)),
                 merged=tuple((raw, _checked(level, str)) for raw, level in saved.get("merged", {}).items()),
                 missing_codes=tuple(map(str, _checked(saved.get("missing_codes", []), list))),
+                zero_one=_checked(saved.get("zero_one", False), bool),
             )
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InputError("The description of a covariate is damaged.") from error

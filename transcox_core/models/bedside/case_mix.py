@@ -156,11 +156,7 @@ def _check_input(each: Input, column: pd.Series, terms: Floats, checked: Checked
             checked.cautions[row].append(f"no local patient had '{covariate.label}' {level}")
     if each.limits is None:
         return
-    cells = Cells.of(column)
-    numbers = terms[:, 0] if each.is_flag else cells.numbers
-    if not covariate.levels:  # Yes and No encode as 1 and 0, which is right only for a 0/1 column.
-        for row in np.flatnonzero(np.isnan(numbers) & readable).tolist():
-            checked.problems[row].append(covariate.explain(cells, row))
+    numbers = terms[:, 0] if each.is_flag else Cells.of(column).numbers
     (low, high), (least, most) = each.limits, each.possible
     if each.is_flag:
         impossible, rule = (numbers != 0) & (numbers != 1), "be 0 or 1"

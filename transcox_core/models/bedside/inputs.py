@@ -76,10 +76,7 @@ def describe_input(covariate: Covariate, target: Cohort, sources: Sequence[Cohor
     own, *others = (_raw_numbers(covariate, cohort) for cohort in (target, *sources))
     numbers = np.concatenate((own, *others))
     limits = _rounded_limits(numbers) if len(own) else None
-    is_flag = (
-        not covariate.levels and not covariate.log and limits == (0, 1) and np.isin(numbers, (0, 1)).all()
-    )
-    if covariate.levels or is_flag:
+    if covariate.levels or (covariate.zero_one and limits == (0, 1)):
         groups = (terms @ np.arange(1, terms.shape[1] + 1)).astype(np.intp)
         counts, means = np.bincount(groups, minlength=terms.shape[1] + 1), None
     else:
