@@ -81,7 +81,7 @@ def interval_table(runs: dict[str, Replicates]) -> str:
 def whole_years_table(runs: dict[str, Replicates]) -> str:
     run = runs["Times in whole years"]
     rows = [
-        [label, *(f"{bias:+.3f}" for bias in np.nanmean(run.scores[method].bias, axis=0))]
+        [label, *(f"{bias:+z.3f}" for bias in np.nanmean(run.scores[method].bias, axis=0))]
         for method, label in (("transcox", "Default"), ("target", "Target alone"))
     ]
     return markdown_table(["Model", *(f"Year {year:g}" for year in run.scenario.horizons)], rows)

@@ -1,6 +1,5 @@
 """Measured tables, written into the docs between markers."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -16,5 +15,6 @@ def publish(page: str, name: str, text: str, write: bool) -> None:
     print(text, end="\n\n", flush=True)
     if write:
         path = DOCS / page
-        block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        path.write_text(block.sub(lambda _: f"{text}\n", path.read_text(encoding="utf-8")), encoding="utf-8")
+        start, end = f"<!-- {name} -->", "<!-- end -->"
+        before, rest = path.read_text(encoding="utf-8").split(start)
+        path.write_text(f"{before}{start}\n{text}\n\n{end}{rest.split(end, 1)[1]}", encoding="utf-8")
