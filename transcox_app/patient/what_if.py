@@ -38,7 +38,7 @@ def changed_profiles(changes: list[Changes], patient: Prognosis) -> dict[str, Pr
 
 def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
     words, kept = bedside.words, copies(bedside)
-    st.markdown("Change a treatment, or anything else, and see the two outlooks side by side.")
+    st.markdown("Change a treatment, or anything else, and see the outlooks side by side.")
     for position, number in enumerate(kept, start=1):
         kept[number] = _edit_copy(bedside, patient, number, f"What if {position}")
     if len(kept) < MOST_COPIES:
@@ -56,6 +56,7 @@ def show_what_if(bedside: Bedside, patient: Prognosis, horizon: float) -> None:
     st.info(what_if.NOT_CAUSAL)
     show_cautions(what_if.what_if_cautions(patient, others, horizon))
     show_rows(what_if.what_if_table(patient, others, words, horizon))
+    st.caption("In brackets are 95% intervals. Differences are worked out before the risks are rounded.")
     show_chart(what_if_figure({"This patient": patient, **others}, words, horizon), "patient-what-if")
     with st.container(horizontal=True):
         for name, profile in {"This patient": patient, **others}.items():

@@ -94,8 +94,8 @@ def _show_cautions(study: Study, result: Result) -> None:
     cautions = comparison_cautions(result.comparison)
     if isinstance(alone := target_alone(study), InputError):
         cautions.append(
-            f"The target alone is easy to beat here. {alone} Its scores are those of fits that were forced "
-            "through regardless, so compare Trans-Cox with No covariates too."
+            f"The target alone is easy to beat here. {alone} Its scores come from unstable fits, "
+            "so compare Trans-Cox with “No covariates” too."
         )
     if cautions:
         st.info("\n\n".join(map(plain, cautions)))

@@ -88,7 +88,8 @@ def _table(upload: _Upload, sheet: str | None = None, decimal: str | None = None
 def _read_upload(study: Study, upload: _Upload) -> Cohort:
     def ask(label: str, options: list[Any], widget: Any = st.selectbox, **more: Any) -> Any:
         key = scoped(f"validation-{upload.identity}-{label}")
-        return widget(label, options, placeholder="Automatic", key=key, persist_state="session", **more)
+        placeholder = "Automatic" if options else "First choose the event column"
+        return widget(label, options, placeholder=placeholder, key=key, persist_state="session", **more)
 
     with st.expander("How this file is read"):
         with st.container(horizontal=True):
@@ -102,9 +103,10 @@ def _read_upload(study: Study, upload: _Upload) -> Cohort:
         with st.container(horizontal=True):
             time = ask("Time, or its two dates", list(table.columns), st.multiselect, max_selections=2)
             event = ask("Event column", list(table.columns), index=None)
+        with st.container(horizontal=True):
             values = remember((*source, event), lambda: _values(table, event))
             chosen = {
-                name: ask(label, values, st.multiselect) if values else None
+                name: ask(label, values, st.multiselect, disabled=not values)
                 for name, label in (
                     ("event_value", "Event"),
                     ("competing_value", "Death from another cause"),
