@@ -2,10 +2,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from transcox_core import prepare_study, summarize
+from transcox_core import judge, prepare_study, summarize
 
 SCRIPT = str(Path(__file__).parents[2] / "pages" / "validation.py")
 HOSTILE = "![x](http://example.org/x.png)"
@@ -63,7 +64,7 @@ def app(target, source):
 
 
 def test_every_section_and_model_draws_and_keeps_names_as_text(app):
-    assert "needs the source" in app.info[0].value
+    assert "rows are needed" in app.info[0].value
     for section, phrase in SECTIONS.items():
         app.session_state["section"] = section
         assert phrase in words(settled(app))
@@ -97,3 +98,18 @@ def test_a_cohort_with_two_events_is_told_so(target, source):
         page, args=(prepare_study(few, "time", "event", source, warn=False), SCRIPT)
     ).run()
     assert "Too few events to tell" in app.error[0].value
+
+
+@pytest.mark.parametrize(("events", "finding"), [(3, "too_few_events"), (30, "no_reference")])
+def test_a_target_with_fewer_events_than_terms_has_no_score_of_its_own(target, source, events, finding):
+    noise = np.random.default_rng(0).normal(size=(len(source), 26))
+    target, source = (table.join(pd.DataFrame(noise).add_prefix("gene")) for table in (target, source))
+    early = target[(target["event"] == 1) & (target["time"] < 400)]
+    few = pd.concat([early.head(events), target[target["event"] == 0].head(100)])
+    app = opened(prepare_study(few, "time", "event", summarize(source, "time", "event"), warn=False))
+    comparison = settled(app).session_state["before"]
+    assert "target" not in comparison.models and judge(comparison).finding == finding
+    for section in ("Scores", "Calibration", "Decisions", "Subgroups"):
+        app.session_state["section"] = section
+        assert f"cannot be estimated from {events} events" in words(settled(app))
+        assert not app.error

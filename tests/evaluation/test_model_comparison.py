@@ -156,7 +156,7 @@ def test_models_that_need_rows_say_so_for_a_summary_and_a_short_source_is_scored
     )
     comparison = compare_models(study_of(draw(150), summarize(source, "time", "event")), horizon=1, repeats=1)
     cautions = " ".join(comparison_cautions(comparison))
-    assert "Pooled and Stratified. This model needs the source's rows" in cautions
+    assert "Pooled and Stratified. The source's rows are needed" in cautions
     assert "Source alone has no score here" in cautions
     assert np.isnan(comparison.score("brier", "source").estimate)
     assert 0 < comparison.score("brier", "source", 0.6).estimate < 0.25

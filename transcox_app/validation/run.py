@@ -7,12 +7,11 @@ from typing import TypeVar
 import pandas as pd
 import streamlit as st
 
-from transcox_app.fits import adopted_penalties, target_alone
+from transcox_app.fits import adopted_penalties
 from transcox_app.jobs import run_job
 from transcox_app.state import remember, scoped
 from transcox_app.validation.settings import Settings
 from transcox_app.widgets import input_errors, plain
-from transcox_core.data.errors import InputError
 from transcox_core.evaluation.comparison import Comparison
 from transcox_core.evaluation.validation import compare_models
 from transcox_core.evaluation.verdict import judge
@@ -68,7 +67,6 @@ def run_comparison(study: Study, settings: Settings) -> Result | None:
             result = Result(replace(comparison, horizon=settings.horizon), settings)
             st.session_state["validation-shown"] = (scoped("validation"), result.comparison)
             _show_verdict(result)
-            _show_cautions(study, result)
             return result
     return None
 
@@ -88,14 +86,5 @@ def _show_verdict(result: Result) -> None:
         st.caption(plain(basis))
         if adopted_penalties() is not None:
             st.caption("This judges the automatic fit, not the penalties that you adopted on the Model page.")
-
-
-def _show_cautions(study: Study, result: Result) -> None:
-    cautions = comparison_cautions(result.comparison)
-    if isinstance(alone := target_alone(study), InputError):
-        cautions.append(
-            f"The target alone is easy to beat here. {alone} Its scores come from unstable fits, "
-            "so compare Trans-Cox with “No covariates” too."
-        )
-    if cautions:
+    if cautions := comparison_cautions(result.comparison):
         st.info("\n\n".join(map(plain, cautions)))

@@ -10,6 +10,7 @@ from transcox_app.validation.run import Result
 from transcox_app.validation.settings import ALWAYS, kept
 from transcox_app.widgets import plain, show_chart, show_table, side_by_side
 from transcox_core.evaluation.calibration_groups import calibration_groups
+from transcox_core.evaluation.comparison import REFERENCE
 from transcox_core.evaluation.decision_curves import ACT_ON_ALL, decision_curves
 from transcox_core.evaluation.learning import learning_curve
 from transcox_core.evaluation.measures import MEASURES
@@ -34,9 +35,10 @@ MOST_SUBGROUPS = 20
 def show_scores(result: Result) -> None:
     measure = _choose_measure("measure")
     scores = result.scores(measure)
-    st.markdown("**Against Cox on the target alone**")
-    show_chart(figures.difference_figure(scores, measure))
-    st.caption("An interval that crosses the line means that chance could explain the difference.")
+    if REFERENCE in result.comparison.models:
+        st.markdown("**Against Cox on the target alone**")
+        show_chart(figures.difference_figure(scores, measure))
+        st.caption("An interval that crosses the line means that chance could explain the difference.")
     _show_intervals(_with_numbers(scores, measure), "scores")
     _note_risk_kind(result)
     with st.expander("What these models are"):
@@ -145,7 +147,8 @@ def show_subgroups(result: Result) -> None:
             group: comparison.table(measure, patients=mask) for group, mask in groups.items()
         },
     )
-    show_chart(figures.subgroup_figure(scores, measure))
+    if REFERENCE in result.comparison.models:
+        show_chart(figures.subgroup_figure(scores, measure))
     tables = {group: _with_numbers(table, measure) for group, table in scores.items()}
     _show_intervals(pd.concat(tables, names=["Group"]), "subgroup-scores")
 
@@ -182,8 +185,8 @@ def _with_numbers(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 
 def _show_intervals(table: pd.DataFrame, name: str) -> None:
-    """The page shows the two columns for reading; the download has the numbers too."""
-    show_table(table, name, shown=table.iloc[:, :2])
+    """The page shows the columns for reading; the download has the numbers too."""
+    show_table(table, name, shown=table.filter(like="95% interval"))
 
 
 def _choose_measure(key: str) -> str:

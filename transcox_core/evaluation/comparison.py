@@ -76,6 +76,7 @@ class Comparison:
     skipped: dict[str, str]  # models that cannot be fitted to this study, and why
     also_in_source: int = 0  # tested patients whom the source had already learned from
     source_was_useful: bool = True
+    reference_fault: str = ""  # why the target alone has only limiting predictions, and no finite estimate
     apparent: Predictions | None = None  # for the bootstrap: the training patients predicted by the full fit
     uninformed: Predictions | None = None  # and those predictions given to random patients
 
@@ -128,7 +129,7 @@ class Comparison:
         rows = {}
         for model in self.models:
             difference = Interval(np.nan, np.nan, np.nan)
-            if model != REFERENCE:
+            if model != REFERENCE and REFERENCE in self.models:
                 difference = self.difference(measure, model, REFERENCE, horizon, patients)
             rows[model] = (*self.score(measure, model, horizon, patients), *difference)
         columns = [*Interval._fields, "difference", "difference_lower", "difference_upper"]

@@ -22,6 +22,7 @@ from transcox_core.evaluation.resampling import (
 )
 from transcox_core.models.arguments import check_count
 from transcox_core.models.base import Fitter
+from transcox_core.models.cox import CoxFitter, shortage_of_events
 from transcox_core.models.study import Study
 from transcox_core.models.transcox import TransCoxFitter
 
@@ -59,7 +60,7 @@ def compare_models(
     """Fit every model to the same resamples of the target, and predict the patients left out of each.
 
     `models` are names from `candidates`, or your own makers of fitters; Cox on the target alone is always
-    among them. `repeats` counts cross-validations or bootstrap samples. With a `validation` cohort from
+    tried too. `repeats` counts cross-validations or bootstrap samples. With a `validation` cohort from
     `study.read_cohort`, models are fitted once to the whole target.
     """
     method = method or ("cross_validation" if validation is None else "external")
@@ -81,11 +82,11 @@ def compare_models(
     share = 1.0 if method == "external" else 0.02
     once = predict_splits(study, tested, whole, makers, times, lambda fraction: progress(share * fraction))
     skipped = {model: reasons[0] for model, reasons in once.failures.items() if reasons}
-    if REFERENCE in skipped:
-        raise InputError(
-            f"Cox on the target alone failed, so there is nothing to compare with. {skipped[REFERENCE]}"
-        )
+    if shortage := shortage_of_events(study.target.event, study.target.x):
+        skipped[REFERENCE] = shortage
     once = once.without(skipped)
+    if not once.risks:
+        raise InputError(f"No model can be fitted. {skipped[REFERENCE]}")
     comparison = Comparison(
         once,
         horizon,
@@ -95,6 +96,7 @@ def compare_models(
         skipped,
         also_in_source=max((shared_patients(tested, rows) for rows in study.source_cohorts), default=0),
         source_was_useful="transcox" not in once.risks or _source_was_useful(makers["transcox"](), study),
+        reference_fault="" if REFERENCE in skipped else _reference_fault(study),
     )
     if method == "external":
         return comparison
@@ -146,6 +148,14 @@ def check_tested(study: Study, tested: Cohort) -> None:
             f"{shared:,} patients of the validation cohort are also in the target, so the models have "
             "already seen them. Remove them from the file."
         )
+
+
+def _reference_fault(study: Study) -> str:
+    try:
+        CoxFitter().fit_study(study).risk(study.target.x[:1], np.zeros(1))
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def _source_was_useful(model: Fitter, study: Study) -> bool:

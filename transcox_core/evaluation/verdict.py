@@ -15,9 +15,18 @@ FEWEST_EVENTS = 20
 NEGLIGIBLE = 0.005
 # Two models predict alike when the whole interval lies within this share of the error.
 ALIKE = 0.02
+UNKNOWN = Interval(np.nan, np.nan, np.nan)
 
 Finding = Literal[
-    "better", "better_by_shrinkage", "worse", "alike", "unclear", "too_few_events", "overlap", "not_compared"
+    "better",
+    "better_by_shrinkage",
+    "worse",
+    "alike",
+    "unclear",
+    "too_few_events",
+    "overlap",
+    "not_compared",
+    "no_reference",
 ]
 
 
@@ -41,15 +50,19 @@ def judge(comparison: Comparison, horizon: float | None = None, patients: Flags 
         for rows in (inside, inside & held_out.outcomes.had_event(time))
     )
     if "transcox" not in comparison.models:
-        return Verdict("not_compared", Interval(np.nan, np.nan, np.nan), tested, events, {})
+        return Verdict("not_compared", UNKNOWN, tested, events, {})
     if comparison.also_in_source:
-        return Verdict("overlap", Interval(np.nan, np.nan, np.nan), tested, events, {})
+        return Verdict("overlap", UNKNOWN, tested, events, {})
     changes = {
         model: _change(comparison, model, time, patients)
         for model in comparison.models
         if model != "transcox"
     }
     findings = {model: _finding(change, events) for model, change in changes.items()}
+    if REFERENCE not in findings:
+        return Verdict(
+            "too_few_events" if events < FEWEST_EVENTS else "no_reference", UNKNOWN, tested, events, findings
+        )
     finding = findings.pop(REFERENCE)
     if finding == "better" and not comparison.source_was_useful:
         finding = "better_by_shrinkage"

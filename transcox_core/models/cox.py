@@ -16,7 +16,7 @@ from transcox_core.numerics.arrays import Flags, Floats
 from transcox_core.numerics.cox import CoxFit, fit_cox
 from transcox_core.numerics.hazards import Z_95, HazardModel
 
-NO_SOURCE = "This model needs a source, which must mark competing deaths if the target does."
+NO_SOURCE = "A source is needed, and it must mark competing deaths if the target does."
 
 
 class ProportionalHazardsFitter(Fitter):
@@ -62,9 +62,8 @@ class CoxFitter(ProportionalHazardsFitter, IntervalFitter):
         self._estimate(study.target.time, study.target.event, study.target.x)
 
     def _estimate(self, time: Floats, event: Flags, x: Floats, second_stratum: Flags | None = None) -> None:
-        events, terms = int(event.sum()), int((x != x[0]).any(axis=0).sum())
-        if self.strict and events <= terms:
-            raise InputError(f"A Cox model cannot be estimated from {events} events with {terms} terms.")
+        if self.strict and (shortage := shortage_of_events(event, x)):
+            raise InputError(shortage)
         self.fit_ = fit = fit_cox(time, event, x, second_stratum, as_recorded=self.as_recorded)
         if self.strict and fit.unbounded.any():
             raise InputError(
@@ -164,14 +163,22 @@ class RecalibratedCoxFitter(OneSourceFitter):
         self.errors_ = np.where(lender.local, np.nan, np.sqrt(variance))
 
 
+def shortage_of_events(event: Flags, x: Floats) -> str:
+    """Why these events are too few for any Cox model of `x`; empty if they are not."""
+    events, terms = int(event.sum()), int((x != x[0]).any(axis=0).sum())
+    if events > terms:
+        return ""
+    return f"A Cox model cannot be estimated from {events} events with {terms} terms."
+
+
 def _stacked(study: Study) -> tuple[Floats, Flags, Floats]:
     if not study.sources:
         raise InputError(NO_SOURCE)
     if not study.source_cohorts:
-        raise InputError("This model needs the source's rows, and there is only a summary.")
+        raise InputError("The source's rows are needed, and there is only a summary.")
     cohorts: list[Cohort] = [study.target, *study.source_cohorts]
     x = np.vstack([cohort.x for cohort in cohorts])
     if (lacking := np.isnan(x).any(axis=0)).any():
         names = quoted(np.array(study.target.encoding.term_labels)[lacking])
-        raise InputError(f"This model needs every covariate in both cohorts, and the source lacks {names}.")
+        raise InputError(f"Every covariate is needed in both cohorts, and the source lacks {names}.")
     return np.concatenate([c.time for c in cohorts]), np.concatenate([c.event for c in cohorts]), x

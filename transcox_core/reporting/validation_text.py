@@ -8,7 +8,7 @@ import pandas as pd
 
 from transcox_core.data.encoding import Encoding
 from transcox_core.evaluation.assumptions import LEVEL, Assumptions
-from transcox_core.evaluation.comparison import Comparison, Interval
+from transcox_core.evaluation.comparison import REFERENCE, Comparison, Interval
 from transcox_core.evaluation.measures import MEASURES
 from transcox_core.evaluation.verdict import FEWEST_EVENTS, NEGLIGIBLE, Verdict
 from transcox_core.numerics.arrays import Flags
@@ -24,6 +24,7 @@ HEADLINES = {
     "too_few_events": "Too few events to tell",
     "overlap": "No verdict: the source contains these patients",
     "not_compared": "No verdict: Trans-Cox has no score",
+    "no_reference": "The target alone has too few events for a model of its own",
 }
 MODEL_MEANINGS = {
     "transcox": "Starts from the source's model, and learns what differs in your cohort.",
@@ -92,6 +93,8 @@ def verdict_statement(verdict: Verdict, comparison: Comparison, horizon_words: s
         sentences = [
             f"A verdict needs at least {FEWEST_EVENTS} events, so do not rank the models by these scores."
         ]
+    elif verdict.finding == "no_reference":
+        sentences = ["So Trans-Cox is compared with the other models only.", *_against_others(verdict)]
     elif verdict.finding == "not_compared":
         sentences = ["It was not among the models, or could not be fitted to most of the resamples."]
     else:
@@ -135,8 +138,13 @@ def _against_others(verdict: Verdict) -> list[str]:
 
 
 def comparison_cautions(comparison: Comparison) -> list[str]:
-    """The models that are missing from the comparison, or from some of its resamples."""
+    """The models that are unstable, or missing from the comparison or from some of its resamples."""
     cautions = skipped_cautions(comparison.skipped)
+    if comparison.reference_fault:
+        cautions.append(
+            f"The target alone is easy to beat here. {comparison.reference_fault} Its scores come from "
+            "unstable fits, so compare Trans-Cox with “No covariates” too."
+        )
     for model, (failed, total, reason) in comparison.failures().iterrows():
         fate = (
             "is scored on the rest"
@@ -189,7 +197,8 @@ def interval_table(scores: pd.DataFrame, measure: str) -> pd.DataFrame:
             format_interval(mid, low, high, finer) for mid, low, high in differences
         ],
     }
-    return pd.DataFrame(columns, _model_index(scores.index))
+    table = pd.DataFrame(columns, _model_index(scores.index))
+    return table if REFERENCE in scores.index else table.iloc[:, :1]
 
 
 def _model_index(models: Iterable[str]) -> pd.Index:
