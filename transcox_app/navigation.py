@@ -7,6 +7,7 @@ import streamlit as st
 from transcox_app.launcher import SITE
 from transcox_app.server import protect_patient_data, watch_visitor
 from transcox_app.state import current_study
+from transcox_app.threads import use_one_blas_thread
 
 QUESTIONS = {
     "Start": "Reliable survival estimates for a small cohort, by borrowing from a large one",
@@ -28,6 +29,7 @@ def page(name: str) -> st.Page:
 def run_app() -> None:
     """Draw the menu and the page that the visitor asked for."""
     protect_patient_data()
+    use_one_blas_thread()
     watch_visitor()
     # Streamlit fetches Material icons for the browser tab from another host, so this one is a file.
     st.set_page_config(page_title="Trans-Cox", page_icon=SITE / "pages" / "icon.svg", layout="wide")

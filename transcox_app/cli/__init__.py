@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from transcox_app.cli import fit, import_summary, predict
 from transcox_app.cli.flags import flag_for
 from transcox_app.launcher import launch
+from transcox_app.threads import use_one_blas_thread
 from transcox_core.data.errors import InputError, Question
 
 
@@ -26,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every level's name.
         sys.stdout.reconfigure(errors="backslashreplace")
+    use_one_blas_thread()
     try:
         parsed.run(parsed)
     except Question as question:
