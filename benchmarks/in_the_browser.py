@@ -11,6 +11,7 @@ from benchmarks.stopwatch import Timing, cohort_table
 from tests.browser.driver import Visitor, find_browser, serve
 
 REPEATS = 7
+CHART = ".js-plotly-plot .main-svg"
 IS_SHOWN = "([text, selector]) => document.body.innerText.includes(text) && document.querySelector(selector)"
 # Resolves, in milliseconds from the next key press, once a chart has new data and that frame is drawn.
 WATCH_CHART = """selector => {
@@ -35,10 +36,12 @@ def timings(folder: Path, large_file: Path) -> Iterator[Timing]:
         with serve(folder) as server:
             app = Visitor(browser, server.url, viewport={"width": 1280, "height": 900})
             app.page.goto(server.url)
-            app.page.get_by_role("button", name="Try the example").wait_for()
+            app.page.wait_for_function(IS_SHOWN, arg=["Try the example", "body"], polling=20)
             yield Timing("Launch to first page", time.perf_counter() - launched, "≤ 4 s")
+            app.page.wait_for_function(IS_SHOWN, arg=["Try the example", CHART], polling=20)
+            yield Timing("Launch to the chart at the foot of that page", time.perf_counter() - launched)
             click = app.wait().page.get_by_role("button", name="Try the example").click
-            seconds = _until(app, click, "borrowed from Rotterdam", ".js-plotly-plot .main-svg")
+            seconds = _until(app, click, "borrowed from Rotterdam", f".st-key-side-by-side-evidence {CHART}")
             yield Timing("Example click to fitted model, with its first chart", seconds, "≤ 1.5 s")
             yield from _redraws(app, "Age (years)", "")
             yield Timing(

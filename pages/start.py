@@ -3,6 +3,7 @@ import streamlit as st
 from transcox_app.examples import OFFERS, load_example
 from transcox_app.navigation import open_page, page
 from transcox_app.patient.opened import offer_opening
+from transcox_app.preview import show_preview
 from transcox_app.state import current_study
 from transcox_app.widgets import plain
 
@@ -49,6 +50,8 @@ for number, (column, name) in enumerate(
         page(name), label=f"**{number}\\. {name}**", icon=":material/arrow_forward:", icon_position="right"
     )
     column.caption(STEPS[name])
+
+show_preview()
 
 st.caption(
     "The method builds on Li, Shen and Ning (Journal of the American Statistical Association, 2023), "

@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 
 def test_a_fresh_server_asked_first_for_an_inner_page_shows_the_whole_app(start_server, new_visitor):
@@ -8,6 +9,11 @@ def test_a_fresh_server_asked_first_for_an_inner_page_shows_the_whole_app(start_
         assert {"Start", "Data", "Patient"} <= set(menu.all_inner_texts())
         assert visitor.page.locator("h1").all_inner_texts() == ["Model"]
         visitor.go("Start")
+
+
+def test_the_start_page_shows_the_example_with_and_without_borrowing(server, new_visitor):
+    legend = new_visitor(server).open().page.locator(".js-plotly-plot .legendtext")
+    expect(legend).to_have_text(["Target alone", "Trans-Cox"])
 
 
 @pytest.mark.parametrize("path", ["model", "validation", "patient"])

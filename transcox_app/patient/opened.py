@@ -1,8 +1,6 @@
 """Opening a saved model, which gives the Patient page with no data."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,9 +8,8 @@ from transcox_app.navigation import page
 from transcox_app.state import scoped
 from transcox_app.widgets import input_errors
 from transcox_core.data.versioned_json import MAX_DOCUMENT_BYTES
-
-if TYPE_CHECKING:
-    from transcox_core.models.transcox import TransCoxFitter
+from transcox_core.models.bedside.model_file import read_model
+from transcox_core.models.transcox import TransCoxFitter
 
 
 class OpenedModel(NamedTuple):
@@ -40,8 +37,6 @@ def offer_opening() -> None:
     )
     if file is None:
         return
-    from transcox_core.models.bedside.model_file import read_model  # The first page does not wait for it.
-
     with input_errors():
         st.session_state[scoped("opened model")] = OpenedModel(
             file.file_id, file.name, read_model(file.getvalue())

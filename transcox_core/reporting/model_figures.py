@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from transcox_core.data.cohort import Cohort
+from transcox_core.models.base import IntervalFitter
 from transcox_core.models.penalized import SingleFit
 from transcox_core.models.transcox import TransCoxFitter
 from transcox_core.numerics.arrays import Floats
@@ -23,6 +24,7 @@ from transcox_core.reporting.theme import (
     add_numbers_at_risk,
     base_figure,
     kaplan_meier_line,
+    model_band,
     model_line,
     ratio_axis,
     row_axis,
@@ -52,6 +54,18 @@ def cohort_curves_figure(target: Cohort, models: Mapping[str, HazardModel], axis
             )
         )
     add_numbers_at_risk(figure, {"your cohort": target.time}, axis)
+    return figure
+
+
+def precision_figure(model: TransCoxFitter, alone: IntervalFitter, horizon: float) -> go.Figure:
+    """A typical patient's survival and its 95% interval, with and without borrowing."""
+    axis = TimeAxis.of(model.time_unit_, model.follow_up_)
+    x, times = model.setting_.case_mix.typical_row[None], np.linspace(0, horizon, 100)
+    figure = survival_figure(axis, survival_title(model.study_.target), height=340)
+    for name, fit in (("target", alone), ("transcox", model)):
+        lower, upper = fit.survival_interval(x, times)
+        figure.add_trace(model_band(name, axis.shown(times), lower[:, 0], upper[:, 0]))
+        figure.add_trace(model_line(name, axis.shown(times), fit.survival(x, times)[:, 0]))
     return figure
 
 
