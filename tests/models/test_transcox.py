@@ -6,6 +6,7 @@ import pytest
 
 from transcox_core import CoxFitter, DataWarning, InputError, TransCoxFitter, summarize
 from transcox_core.reporting.model_text import borrowing_sentences
+from transcox_core.simulation.scenarios import SAME
 
 TIMES = np.array([365, 1095, 1825])
 MODES = {"automatic": {}, "given": {"lambda_eta": 5, "lambda_xi": 50}, "tuned": {"lambda_xi": 500}}
@@ -185,3 +186,11 @@ def test_a_source_cut_short_is_not_taken_for_another_time_unit(target, source):
     assert fit(source, brief).follow_up_ == source["time"].max()
     with pytest.raises(InputError, match="time unit"):
         fit(target, source.assign(time=source["time"] / 30.4))
+
+
+@pytest.mark.parametrize("lambda_xi", [0.1, 1])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_target_with_almost_no_penalty_converges_to_its_own_cox_model(seed, lambda_xi):
+    study = SAME.with_target(patients=20_000).draw(seed)
+    model, alone = TransCoxFitter(0, lambda_xi, 0).fit_study(study), CoxFitter().fit_study(study)
+    assert model.params_.to_numpy() == pytest.approx(alone.params_.to_numpy(), abs=1e-3)

@@ -84,9 +84,9 @@ class Problem(ABC):
             (np.where(self.lender.local, 0.0, penalties.eta), np.full(drift_terms, penalties.drift))
         )
         start = np.zeros(len(l1)) if near is None else np.where(np.isinf(l1), 0.0, near.point)
-        solution = minimize(
-            likelihood.loss(self.xi_penalties(penalties)), start, l1, self.ridge, tolerance=1e-10
-        )
+        # The objective's rounding error grows with the events, and steps smaller than it can go in circles.
+        tolerance = 1e-10 * likelihood.risk.events.sum()
+        solution = minimize(likelihood.loss(self.xi_penalties(penalties)), start, l1, self.ridge, tolerance)
         return SingleFit(self, penalties, solution.point, solution.objective)
 
     def likelihood_at(self, penalties: Penalties) -> TransferLikelihood:
