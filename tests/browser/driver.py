@@ -134,6 +134,7 @@ class Visitor:
 
     def download(self, name):
         """The bytes that the button of that name saves."""
+        self.wait()  # Streamlit drops a download that is clicked while a rerun replaces its button.
         with self.page.expect_download() as download:
             self.page.get_by_role("button", name=name).first.click()
         return Path(download.value.path()).read_bytes()

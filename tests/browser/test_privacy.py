@@ -101,7 +101,7 @@ def test_a_full_walk_writes_no_file_logs_no_value_and_calls_no_host(
     with start_server(command=[sys.executable, "-B", "-c", WATCHED_APP, "--port"]) as watched:
         app = new_visitor(watched).open("data").upload("Target cohort", files[2]).sees("Roe")
         app.upload("Target cohort", files[0]).upload("Source cohort", files[1]).sees("Ready.")
-        app.go("Model").go("Validation").sees("Judged by").download("Download table")
+        app.go("Model").go("Validation").sees("The upright line is the chosen").download("Download table")
         app.go("Patient").download("Printout")
         app.page.get_by_role("tab", name="Many patients").click()
         app.upload("Patients to score", files[0]).download("Download table")

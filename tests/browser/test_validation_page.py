@@ -18,7 +18,8 @@ def leading_sentence(**options):
 
 def test_verdict_download_validation_file_and_cancel(app, tmp_path):
     app.click("Try the example").go("Validation").sees(leading_sentence())
-    scores = pd.read_csv(io.BytesIO(app.wait().download("Download table")), index_col="Model")
+    app.sees("The upright line is the chosen")  # The last background work has ended.
+    scores = pd.read_csv(io.BytesIO(app.download("Download table")), index_col="Model")
     expected = compare_models(STUDY, []).score("integrated_brier", "target")
     assert list(scores.loc["Target alone", ["estimate", "lower", "upper"]]) == pytest.approx(list(expected))
 

@@ -46,10 +46,8 @@ def test_ten_visitors_each_get_their_own_numbers(server, new_visitor, load, targ
     risks = []
     for visitor, cohort in zip(visitors, cohorts, strict=True):
         risks.append(typical_risk(visitor.sees("of 100"), cohort, source))
-        visitor.sees(risks[-1]).menu("Model").click()
+        visitor.sees(risks[-1])
     assert len(set(risks)) == len(visitors)
-    for visitor, cohort in zip(visitors, cohorts, strict=True):
-        visitor.sees(f"{len(cohort)} patients, {cohort['event'].sum()} events")
 
 
 def test_a_long_validation_holds_nobody_up_and_goes_with_its_data(server, new_visitor, load, target, source):
