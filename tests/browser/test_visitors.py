@@ -21,6 +21,13 @@ def typical_risk(visitor, target, source, **options):
     return f": {risk:.0%} ({lower:.0%} to {upper:.0%})."
 
 
+def without_charts(visitor):
+    """The server still sends them. Ten copies of Plotly would take most of the test's time."""
+    nothing = {"content_type": "text/javascript", "body": "export default () => null"}
+    visitor.context.route("**/PlotlyChart.*.js", lambda route: route.fulfill(**nothing))
+    return visitor
+
+
 def start_long_validation(visitor):
     visitor.go("Validation").tick("Models and settings").page.get_by_text("Bagged trees", exact=True).click()
     visitor.page.get_by_text("Random forest", exact=True).click()
@@ -40,7 +47,7 @@ def test_ten_visitors_each_get_their_own_numbers(server, new_visitor, load, targ
     # Every file has the same name, and no two have the same patients.
     cohorts = [target.sample(150 + 10 * number, random_state=number) for number in range(10)]
     cohorts = [cohort.assign(time=cohort["time"] * (0.7 + n / 15)) for n, cohort in enumerate(cohorts)]
-    visitors = [load(new_visitor(server, viewport=SMALL).open("data"), cohort) for cohort in cohorts]
+    visitors = [load(without_charts(new_visitor(server, viewport=SMALL)).open("data"), c) for c in cohorts]
     for visitor in visitors:
         visitor.menu("Patient").click()
     risks = []
