@@ -10,9 +10,8 @@ from transcox_app.state import remember
 from transcox_app.widgets import show_chart
 from transcox_core import CoxFitter, TransCoxFitter, prepare_study
 from transcox_core.data.examples import breast_cancer_example
+from transcox_core.data.units import conversion
 from transcox_core.reporting.model_figures import precision_figure
-
-FIVE_YEARS = 5 * 365.25
 
 
 def show_preview() -> None:
@@ -31,4 +30,5 @@ def show_preview() -> None:
 def _figure() -> go.Figure:
     example = breast_cancer_example()
     study = prepare_study(example.target, source=example.source, warn=False, **example.options)
-    return precision_figure(TransCoxFitter().fit_study(study), CoxFitter().fit_study(study), FIVE_YEARS)
+    five_years = 5 * conversion("years", study.target.time_unit)
+    return precision_figure(TransCoxFitter().fit_study(study), CoxFitter().fit_study(study), five_years)

@@ -12,7 +12,7 @@ from transcox_app.data.controls import action, asked_for, pick_some, setter, sho
 from transcox_app.data.workspace import Workspace, workspace
 from transcox_app.state import remember
 from transcox_app.widgets import plain, show_rows
-from transcox_core.data.cohort import Cohort
+from transcox_core.data.encoding import Covariate
 from transcox_core.data.errors import Question
 from transcox_core.data.guesses import suggest_matches
 from transcox_core.data.lining_up import NOT_IN_SOURCE
@@ -100,7 +100,7 @@ def _column_table(space: Workspace) -> pd.DataFrame:
         if not used:
             status = f"Not used: {reason}" if reason else "Not used"
         else:
-            status = _read_as(space.study.target, str(name)) if space.study else "Chosen"
+            status = _read_as(encoding[str(name)]) if encoding else "Chosen"
             if encoding and (label := encoding[str(name)].label) != name:
                 status = f"“{label}”. {status}"
             status += " (target only)" if reason == NOT_IN_SOURCE else ""
@@ -115,13 +115,12 @@ def _column_table(space: Workspace) -> pd.DataFrame:
     return pd.DataFrame([row for _, row in sorted(rows, key=lambda pair: pair[0])])
 
 
-def _read_as(target: Cohort, name: str) -> str:
-    covariate = target.encoding[name]
+def _read_as(covariate: Covariate) -> str:
     if covariate.levels:
         levels = ", ".join([f"{covariate.levels[0]} (reference)", *covariate.levels[1:]])
         return f"{'Bands' if covariate.bands else 'Categories'}: {levels}"
     if covariate.log:
         return "Logarithm of 1 + the number" if covariate.log_shift else "Logarithm of the number"
-    if not covariate.unit and np.isin(target.x[:, target.encoding.slices[name]], (0, 1)).all():
+    if covariate.zero_one and not covariate.unit:
         return "No (0) or yes (1)"
     return f"A number, in {covariate.unit}" if covariate.unit else "A number"
