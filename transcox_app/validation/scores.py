@@ -57,7 +57,7 @@ def _show_over_time(result: Result, measure: str) -> None:
     scores = run_job(
         "scores-over-time",
         (replace(result.settings, horizon=0.0), measure),
-        lambda progress: comparison.over_time(measure),
+        lambda progress: comparison.over_time(measure, progress=progress),
         "Scoring each model at each time",
     )
     if scores is None:
