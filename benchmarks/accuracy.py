@@ -1,12 +1,10 @@
 """Remake the tables of docs/accuracy.md: python -m benchmarks.accuracy [--write]"""
 
-import argparse
-
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.tables import markdown_table, publish
+from benchmarks.tables import markdown_table, publish, simulation_options
 from transcox_core import CoxFitter, TransCoxFitter, prepare_study
 from transcox_core.data.examples import breast_cancer_example
 from transcox_core.evaluation.accuracy import integrated_brier_score
@@ -117,11 +115,7 @@ def _two_places(value: float) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--write", action="store_true", help="put the tables into the docs")
-    options = parser.parse_args()
+    options = simulation_options(__doc__, draws=400)
     runs = simulated(options.draws, options.seed)
     tables = {
         "error": error_table(runs),

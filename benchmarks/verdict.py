@@ -1,12 +1,10 @@
 """Remake the table of verdicts in docs/validation.md: python -m benchmarks.verdict [--write]"""
 
-import argparse
-
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.tables import markdown_table, publish
+from benchmarks.tables import markdown_table, publish, simulation_options
 from transcox_core import CoxFitter, TransCoxFitter, compare_models, judge
 from transcox_core.evaluation.validation import validation_limit
 from transcox_core.evaluation.verdict import MEASURE
@@ -53,11 +51,7 @@ def scenario_row(name: str, draws: int, seed: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--write", action="store_true", help="put the table into the docs")
-    options = parser.parse_args()
+    options = simulation_options(__doc__, draws=200)
     rows = Parallel(-1)(delayed(scenario_row)(name, options.draws, options.seed) for name in CASES)
     heading = ["Scenario", "Mean true difference", "Interval covers it", *(f"`{name}`" for name in FINDINGS)]
     lead = f"{options.draws} draws of each scenario, from seed {options.seed}:"
