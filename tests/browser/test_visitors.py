@@ -22,7 +22,7 @@ def typical_risk(visitor, target, source, **options):
 
 
 def without_charts(visitor):
-    """The server still sends them. Ten copies of Plotly would take most of the test's time."""
+    """The server still sends them. Ten copies of Plotly would add a third to the test's time."""
     nothing = {"content_type": "text/javascript", "body": "export default () => null"}
     visitor.context.route("**/PlotlyChart.*.js", lambda route: route.fulfill(**nothing))
     return visitor
@@ -53,8 +53,10 @@ def test_ten_visitors_each_get_their_own_numbers(server, new_visitor, load, targ
     risks = []
     for visitor, cohort in zip(visitors, cohorts, strict=True):
         risks.append(typical_risk(visitor.sees("of 100"), cohort, source))
-        visitor.sees(risks[-1])
+        visitor.sees(risks[-1]).menu("Model").click()
     assert len(set(risks)) == len(visitors)
+    for visitor, cohort in zip(visitors, cohorts, strict=True):
+        visitor.sees(f"{len(cohort)} patients, {cohort['event'].sum()} events")
 
 
 def test_a_long_validation_holds_nobody_up_and_goes_with_its_data(server, new_visitor, load, target, source):
